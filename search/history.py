@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 Counts: TypeAlias = NDArray[np.int64]
 Reals: TypeAlias = NDArray[np.float64]
 
+ROWS = 1024
 SPECIMENS = 500
 
 
@@ -100,6 +101,21 @@ def merge(histories: Sequence[History]) -> History:
         **{name: together(name) for name in table},
         censuses=tuple(_pooled(census.generation, censuses) for census in longest.censuses),
     )
+
+
+def after(earlier: History, later: History) -> History:
+    """The later history, with the rows of the earlier one that come before its first."""
+    rows = np.flatnonzero(earlier.processed < later.processed[0])
+    if not len(rows):
+        return later
+    joined = {
+        name: np.concatenate([getattr(earlier, name)[rows], column])
+        for name, column in later.columns().items()
+    }
+    count = len(joined["processed"])
+    kept = np.linspace(0, count - 1, min(count, ROWS + 1)).round().astype(int)
+    columns = {name: column[kept] for name, column in joined.items()}
+    return History(**columns, censuses=later.censuses or earlier.censuses)
 
 
 def _mean(values: Reals, axis: int) -> Reals:

@@ -67,8 +67,9 @@ class _Families(Sieve):
 
 
 def detail_by_case(problem: Problem) -> Detail:
-    is_binary = problem.checked.scoring.measure is Measure.MISMATCH and not problem.fitness
-    return Detail.MISSES if is_binary and 0 <= problem.cases.tolerance < 1 else Detail.ERRORS
+    scoring = problem.checked.scoring
+    is_binary = scoring.measure is Measure.MISMATCH and not (problem.fitness or scoring.open_ended)
+    return Detail.MISSES if is_binary and problem.cases.tolerance < 1 else Detail.ERRORS
 
 
 @dataclass(frozen=True)

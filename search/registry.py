@@ -5,7 +5,7 @@ A new strategy, operator or selection is one line here, which also lets a SPEC n
 
 from .auto.strategy import Auto as Auto
 from .breeder import Breeder as Breeder
-from .engine.front import Scored as Scored
+from .engine.archive import Scored as Scored
 from .engine.results import Interrupted as Interrupted
 from .engine.results import Population as Population
 from .engine.results import Progress as Progress

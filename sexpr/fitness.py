@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from .problem import Problem
     from .programs.program import Program
 
+REPEATS = 30
+"""A program that passes half of its episodes by luck then seems solved once in two billion."""
+
 
 @dataclass(frozen=True)
 class Fitness:
@@ -32,6 +35,8 @@ class Fitness:
     """How many errors the function gives."""
     tolerance: float | None
     """None for an open-ended objective."""
+    repeats: int
+    """How many more times a solution must pass, before a search believes it."""
 
     def score(self, program: Program, cases: Cases) -> Score:
         returned = self.function(program)
@@ -43,7 +48,7 @@ class Fitness:
             wanted = "one number" if self.count == 1 else f"{self.count} numbers"
             raise Error(
                 f"the fitness function returned {reprlib.repr(returned)}, not {wanted}; "
-                "with_fitness(function, cases=N) says how many errors it gives"
+                "with_fitness(function, cases=N, holdout_cases=N) says how many errors it gives"
             )
         errors = (errors if cases.numbers is None else errors[cases.numbers]).astype(np.float64)
         faulted = ~np.isfinite(errors)

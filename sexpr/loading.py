@@ -8,6 +8,7 @@ from typing import TypeAlias
 from .errors import Error
 from .native.hosts import Hosts
 from .problem import Problem, Recipe, build
+from .syntax.diagnostics import error
 from .syntax.files import Files
 from .syntax.source import Source
 from .typed.problem import CEILING, Limits
@@ -25,7 +26,7 @@ def load(
     `host` primitives by name, and `ceiling` is as high as it may raise its limits.
     """
     source, files = Files.open_problem(path, _folders(root))
-    return build(Recipe(Path(path).stem, None, (), ceiling), source, files, hosts or {})
+    return _sound(build(Recipe(Path(path).stem, None, (), ceiling), source, files, hosts or {}))
 
 
 def loads(
@@ -40,7 +41,14 @@ def loads(
     if not isinstance(text, str):
         raise Error(f"loads takes text, not {type(text).__name__}; to read a file, use load")
     source, files = Source(f"<{name}>", text), Files(_folders(root))
-    return build(Recipe(name, text, (), ceiling), source, files, hosts or {})
+    return _sound(build(Recipe(name, text, (), ceiling), source, files, hosts or {}))
+
+
+def _sound(problem: Problem) -> Problem:
+    """Refuse what no search could use. A saved folder skips this, since it must always open."""
+    if span := problem.checked.idle_error:
+        raise error("this never calls (program), so every program would score the same", span)
+    return problem
 
 
 def _folders(root: Roots) -> list[PathLike]:

@@ -11,12 +11,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .cases.cases import Cases
+from .cases.cases import Cases, complete
 from .cases.data import from_data
 from .cases.sources import build_suite
+from .cases.tolerances import scale_for
+from .check.scoring import with_scale
 from .compile import check_source
 from .errors import Error
-from .fitness import Fitness, FitnessSession
+from .fitness import REPEATS, Fitness, FitnessSession
 from .hosts import bind
 from .native.hosts import Hosts
 from .native.scorer import Scorer
@@ -60,7 +62,6 @@ class Problem:
     scorer: Scorer
     _cases: Cases | None
     holdout: Cases | None
-    fitness: Fitness | None = None
     has_host_data: bool = False
     """Whether its cases came from `with_cases`, and so are not in the recipe."""
 
@@ -79,6 +80,11 @@ class Problem:
     @property
     def has_cases(self) -> bool:
         return self._cases is not None
+
+    @property
+    def fitness(self) -> Fitness | None:
+        """The Python function that scores programs, where `with_fitness` gave one."""
+        return self._cases.fitness if self._cases else None
 
     @property
     def calls_python(self) -> bool:
@@ -135,8 +141,8 @@ class Problem:
             raise Error(f"seconds must be a number above 0, not {seconds!r}")
         cases = self._own_cases(cases)
         batch = [self.adopt(program) for program in programs]
-        if self.fitness and cases.native is None:
-            return [self.fitness.score(program, cases) for program in batch]
+        if cases.fitness:
+            return [cases.fitness.score(program, cases) for program in batch]
         code = [(program.ops, program.values) for program in batch]
         results, per_case = self.scorer.score(cases.table, code, errors=errors, seconds=seconds)
         rows = [None] * len(batch) if per_case is None else per_case
@@ -153,8 +159,8 @@ class Problem:
     def session(self, largest: int, cases: Cases | None = None) -> Session | FitnessSession:
         """Native scoring of programs of up to `largest` nodes, for one thread of a search."""
         cases = self._own_cases(cases)
-        if self.fitness and cases.native is None:
-            return FitnessSession(self, self.fitness, cases)
+        if cases.fitness:
+            return FitnessSession(self, cases.fitness, cases)
         return self.scorer.session(cases.table, largest)
 
     def make_cases(self, data: Any, limits: Limits | None = None) -> Cases:
@@ -166,13 +172,9 @@ class Problem:
     def with_cases(self, data: Any, holdout: Any = None) -> Problem:
         """The same problem with these cases, as `make_cases` takes them, in place of its own."""
         limits = self.checked.holdout.limits if self.checked.holdout else None
-        return replace(
-            self,
-            _cases=self.make_cases(data),
-            holdout=None if holdout is None else self.make_cases(holdout, limits),
-            fitness=None,
-            has_host_data=True,
-        )
+        held_out = None if holdout is None else self.make_cases(holdout, limits)
+        given = replace(self, _cases=self.make_cases(data), holdout=held_out, has_host_data=True)
+        return _scaled_to_its_targets(given)
 
     def with_fitness(
         self,
@@ -180,23 +182,50 @@ class Problem:
         *,
         cases: int = 1,
         tolerance: float | None = 0.0,
+        holdout: Callable[[Program], ArrayLike] | None = None,
+        holdout_cases: int | None = None,
+        repeats: int = REPEATS,
     ) -> Problem:
         """The same programs, scored by a function that gives an error for each of `cases`.
 
-        A `tolerance` of None allows negative errors, and then nothing is ever solved.
+        A `tolerance` of None allows negative errors, and then nothing is ever solved. `holdout`
+        is a like function that judges results, and no search calls it. The function may be
+        random: a solution must pass `repeats` more times.
         """
-        if not callable(function) or not isinstance(cases, int) or cases < 1:
-            raise Error("with_fitness needs a function, and a count of cases of at least 1")
         if tolerance is not None and not (isinstance(tolerance, Real) and tolerance >= 0):
             raise Error(f"the tolerance must be 0 or more, or None, not {tolerance!r}")
-        hit = -np.inf if tolerance is None else tolerance
+        if not isinstance(repeats, int) or repeats < 0:
+            raise Error(f"repeats must be a whole number, 0 or more, not {repeats!r}")
+
+        def scored_by(each: Callable[[Program], ArrayLike], count: int) -> Cases:
+            if not callable(each) or not isinstance(count, int) or count < 1:
+                raise Error("with_fitness needs a function, and a count of cases of at least 1")
+            hit = -np.inf if tolerance is None else tolerance
+            fitness = Fitness(each, count, tolerance, repeats)
+            return Cases(self.checked, {}, count, None, self.limits, hit, fitness=fitness)
+
+        held_count = cases if holdout_cases is None else holdout_cases
         return replace(
             self,
-            _cases=Cases(self.checked, {}, cases, None, self.limits, hit),
-            holdout=None,
-            fitness=Fitness(function, cases, tolerance),
+            _cases=scored_by(function, cases),
+            holdout=None if holdout is None else scored_by(holdout, held_count),
             has_host_data=False,
         )
+
+    @property
+    def fitness_arguments(self) -> dict[str, Any]:
+        """What `with_fitness` was given, by keyword; or nothing, if it was not called."""
+        if not self.fitness:
+            return {}
+        held_out = self.holdout.fitness if self.holdout else None
+        return {
+            "function": self.fitness.function,
+            "cases": self.fitness.count,
+            "tolerance": self.fitness.tolerance,
+            "holdout": held_out.function if held_out else None,
+            "holdout_cases": held_out.count if held_out else None,
+            "repeats": self.fitness.repeats,
+        }
 
     def _own_cases(self, cases: Cases | None) -> Cases:
         if cases is None:
@@ -211,7 +240,7 @@ class Problem:
     def __reduce__(self) -> tuple[Callable[..., Problem], tuple[object, ...]]:
         sets = (self._cases, self.holdout) if self.has_host_data else ()
         data = [cases and cases.data for cases in sets]
-        return _restore, (self.recipe, dict(self.hosts), data, self.fitness)
+        return _restore, (self.recipe, dict(self.hosts), data, self.fitness_arguments)
 
 
 def build(recipe: Recipe, source: Source, files: Files, hosts: Hosts) -> Problem:
@@ -225,12 +254,25 @@ def build(recipe: Recipe, source: Source, files: Files, hosts: Hosts) -> Problem
     diagnostics.raise_if_any()
     cases, holdout = suites
     recipe = replace(recipe, files=files.record)
-    return Problem(recipe, checked, dict(hosts), scorer, cases, holdout)
+    return _scaled_to_its_targets(Problem(recipe, checked, dict(hosts), scorer, cases, holdout))
 
 
-def _restore(recipe: Recipe, hosts: Hosts, data: list[Any], fitness: Fitness | None) -> Problem:
+def _scaled_to_its_targets(problem: Problem) -> Problem:
+    """The problem itself, unless the squares of its targets would vanish or overflow."""
+    scale = scale_for(problem.checked, problem.cases.columns) if problem.has_cases else 1.0
+    if scale == problem.checked.scoring.scale:
+        return problem
+    checked = with_scale(problem.checked, scale)
+    cases, holdout = (
+        each and complete(checked, each.columns, len(each), each.limits)
+        for each in (problem.cases, problem.holdout)
+    )
+    scorer = Scorer(checked, bind(checked.hosts, problem.hosts))
+    return replace(problem, checked=checked, scorer=scorer, _cases=cases, holdout=holdout)
+
+
+def _restore(recipe: Recipe, hosts: Hosts, data: list[Any], fitness: dict[str, Any]) -> Problem:
     problem = recipe.rebuild(hosts)
     if fitness:
-        count, tolerance = fitness.count, fitness.tolerance
-        return problem.with_fitness(fitness.function, cases=count, tolerance=tolerance)
+        return problem.with_fitness(**fitness)
     return problem.with_cases(*data) if data else problem

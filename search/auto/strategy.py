@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
 from sexpr.typed.types import FLOAT
 
-from ..engine.front import front_up_to
-from ..engine.results import Result
 from ..engine.trial import Detail, State, Trial
 from ..initialisation import Grow, Initialisation
 from ..lexicase import detail_by_case
@@ -56,24 +54,24 @@ class Auto(Strategy):
         return size, size
 
     def begin(self, trial: Trial, budget: int | None) -> State:
-        return Formulas(trial, budget) if is_regression(trial.problem) else Niches(trial)
+        return Formulas(trial) if is_regression(trial.problem) else Niches(trial)
 
-    def finish(self, trial: Trial, result: Result) -> Result:
-        """Simplify the best, with an effort in proportion to the search's."""
-        passes = min(result.processed, _PASSES) + result.processed // 16
-        if trial.problem.fitness or trial.problem.hosts:  # the budget bounds the calls to a host
-            passes = min(passes, (result.budget or MOST) - result.processed)
+    @property
+    def polishes(self) -> bool:
+        return self.simplify
+
+    def polish(self, trial: Trial, budget: int | None, seconds: float) -> dict[str, float]:
+        """Simplify the leader, with an effort in proportion to the search's."""
+        passes = min(trial.processed, _PASSES) + trial.processed // 16
+        if trial.problem.calls_python:  # the budget bounds the calls to a host
+            passes = min(passes, (budget or MOST) - trial.processed - 2 * trial.repeats)
         if not self.simplify or passes < 2:
-            return result
-        simplifier = Simplifier(result.program, trial.space, min(passes, PASSES), _ROUNDS)
-        best = simplifier.run() or result.front[-1]
-        return replace(
-            result,
-            program=best.program,
-            score=best.score,
-            front=front_up_to(best, result.front),
-            counters={**result.counters, "simplification_passes": simplifier.passes},
-        )
+            return {}
+        leader = trial.archive.scored(trial.archive.leader).program
+        simplifier = Simplifier(leader, trial.space, min(passes, PASSES), _ROUNDS, seconds)
+        if simpler := simplifier.run():
+            trial.archive.offer(simpler)
+        return {"simplification_passes": simplifier.passes}
 
 
 def is_regression(problem: Problem) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..wording import counted, number
+from ..wording import counted, describe_contradictions, number
 from .options import ProblemArgument, RootOption, load_problem
 from .output import out, print_fields, printable
 
@@ -75,6 +75,8 @@ def _facts(problem: Problem) -> Iterator[tuple[str, str]]:
     yield "runs", _SHAPES.get(scorer.shape, f"a case at a time, because {scorer.why_scalar}")
     if checked.hosts:
         yield "hosts", f"{' '.join(host.name for host in checked.hosts)}, which Python must bind"
+    if problem.has_cases and len(problem.cases.contradictions):
+        yield "warning", describe_contradictions(problem.cases)
     if checked.unreachable:
         yield "warning", f"no program can use {', '.join(checked.unreachable)}"
 
@@ -86,6 +88,11 @@ def _describe(cases: Cases) -> str:
 def _error(problem: Problem) -> str:
     scoring, cases = problem.checked.scoring, problem.cases
     total = f"{'averaged' if scoring.mean else 'summed'}{' with weights' if scoring.weight else ''}"
-    hit = "open-ended" if scoring.open_ended else f"a hit is at most {number(cases.tolerance)}"
+    if scoring.open_ended:
+        hit = "open-ended"
+    elif scoring.tolerance is None:
+        hit = "a hit is within a millionth of its target"
+    else:
+        hit = f"a hit is at most {number(scoring.tolerance)}"
     worst = "" if cases.total_worst is None else f"; the worst total is {number(cases.total_worst)}"
     return f"{_MEASURES[scoring.measure.name]}, {total}; {hit}{worst}"

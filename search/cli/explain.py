@@ -17,7 +17,7 @@ from sexpr.typed.expressions import Variable
 from sexpr.typed.problem import Measure
 from sexpr.typed.types import Type, Vector
 
-from ..wording import counted, describe_score, describe_size, number
+from ..wording import counted, describe_score, describe_size, number, score_fields
 from .output import out, print_fields, print_table
 
 _WIDEST = 60
@@ -25,7 +25,11 @@ _WIDEST = 60
 
 def print_evaluation(program: Program, cases: Cases, shown: int) -> None:
     score = program.problem.score(program, cases)
-    fields = [("score", describe_score(program, score)), ("size", describe_size(program))]
+    if cases is program.problem.holdout:
+        fields = [("score", describe_score(program, score))]
+    else:
+        fields = list(score_fields(program, score))
+    fields.append(("size", describe_size(program)))
     if score.cause:
         fields.append(("fault", f"{score.cause.description}; {score.cause.remedy}"))
     print_fields(fields)

@@ -136,6 +136,7 @@ def result_json(result: Result) -> dict[str, Any]:
         "seconds": result.seconds,
         "stopped": result.stopped,
         "faulted": {cause.name.lower(): count for cause, count in result.faults.items()},
+        "contradictions": 0 if result.score.solved else len(program.problem.cases.contradictions),
         "front": [
             score_json(each, score) | {"program": str(each)} | _holdout_json(each)
             for each, score in result.front

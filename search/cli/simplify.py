@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..wording import describe_score, describe_size
+from ..wording import describe_size, score_fields
 from .options import JsonOption, ProblemArgument, ProgramArgument, RootOption, load_program
 from .output import print_fields, print_json, score_json
 from .progress import announce_compiling
@@ -28,6 +28,4 @@ def simplify(
         )
     else:
         size = f"{describe_size(simpler)}; it had {original.size:,}"
-        print_fields(
-            [("program", str(simpler)), ("size", size), ("score", describe_score(simpler, score))]
-        )
+        print_fields([("program", str(simpler)), ("size", size), *score_fields(simpler, score)])

@@ -13,7 +13,7 @@ from sexpr.syntax.source import Source
 from sexpr.typed.expressions import Variable
 from sexpr.typed.types import BOOL, FLOAT, INT, STRING, Type, Value, Vector
 
-from ..wording import describe_score
+from ..wording import score_fields
 from .explain import print_evaluation, print_trace, run_once, show
 from .output import print_fields
 
@@ -80,7 +80,7 @@ class Workbench:
     def program(self, program: Program) -> None:
         fields = [("value", run_once(program, self.values))]
         if self.problem.has_cases:
-            fields.append(("score", describe_score(program, self.problem.score(program))))
+            fields += score_fields(program, self.problem.score(program))
         print_fields(fields)
 
     def body(self, text: str) -> None:

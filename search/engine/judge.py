@@ -80,6 +80,7 @@ class Judge(Struct):
     """Of that sample."""
     is_auditing: bool
     audit: Array[Member]
+    """The score of the program being audited, and a copy of it from before the last repeat."""
     jobs: Array[Member]
     job_of_member: Ints
     memo: Memo
@@ -92,7 +93,7 @@ class Judge(Struct):
     def __init__(self, trial: Trial, session: Session) -> None:
         words, is_partial = trial.batch.row_words, trial.sample.is_partial
         chunk = min(_CHUNK, max(1, _CHUNK_WORDS // max(words, 1)))
-        super().__init__(jobs=np.zeros(chunk, CANDIDATE), audit=np.zeros(1, CANDIDATE), chunk=chunk)
+        super().__init__(jobs=np.zeros(chunk, CANDIDATE), audit=np.zeros(2, CANDIDATE), chunk=chunk)
         self._words = chunk * words
         if is_partial:
             self.whole = Bench(session, Detail.MISSES, Detail.MISSES.words(trial.cases))

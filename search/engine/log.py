@@ -6,13 +6,12 @@ import math
 
 import numpy as np
 
-from ..history import SPECIMENS, Census, History
+from ..history import ROWS, SPECIMENS, Census, History
 from ..jit import Array, Ints, Struct, kernel
 from ..jit.structs import dtype_of, hints_of
 from ..trees.pool import Pool
 from ..trees.tree import height, program
 
-ROWS = 1024
 CENSUSES = 32
 
 

@@ -12,9 +12,9 @@ from sexpr.native.abi import Status
 
 from ..jit import kernel
 from ..jit.intrinsics import copy_words
-from ..trees.pool import UNSCORED, Member, clear, put
+from ..trees.pool import UNSCORED, Member, Pool, clear
 from ..trees.tree import program
-from .front import consider
+from .archive import beats, keep_by_size, keep_if_better
 from .judge import Judge, call
 from .log import note
 from .memo import find, job_for, recall, remember
@@ -25,14 +25,20 @@ PAUSED = int(Status.DONE)
 NEEDS_PYTHON = -1
 NEEDS_SAMPLE = -2
 """The loop returns one of these three, or the status of a scorer that failed."""
+_CANCELLED = int(Status.CANCELLED)
 
 
 @kernel
 def advance(trial: Trial, judge: Judge, until: int) -> int:
     state, request = trial.state, judge.whole.request
     while trial.processed < until and judge.quota > 0 and request.patience > judge.least_patience:
-        if trial.is_solved and trial.stops:
+        if _is_over(trial):
             break
+        if trial.archived < trial.arrivals.count:
+            status = _archive_arrival(trial, judge)
+            if status != PAUSED:
+                return status
+            continue
         if not trial.is_proposed and not state.propose(state, trial):
             return NEEDS_PYTHON
         trial.is_proposed = True
@@ -48,11 +54,29 @@ def advance(trial: Trial, judge: Judge, until: int) -> int:
         judge.quota -= max(end - first, 1)
         if trial.counted == trial.batch.count:
             state.receive(state, trial)
-            note(trial.log, state.population, trial.best, trial.processed)
+            note(trial.log, state.population, trial.archive.leader, trial.processed)
             clear(trial.batch)
             trial.is_proposed, trial.counted, trial.bound = False, 0, math.inf
             trial.is_draft = trial.wants_outputs = False
     return PAUSED
+
+
+@kernel
+def _is_over(trial: Trial) -> bool:
+    return trial.is_solved and trial.stops and trial.processed >= trial.stops_at
+
+
+@kernel
+def _archive_arrival(trial: Trial, judge: Judge) -> int:
+    """Score the next arrival for the archive alone. That is not counted as a candidate."""
+    archive, arrivals, index = trial.archive, trial.arrivals, trial.archived
+    status = _audit(trial, judge, arrivals, index, math.inf)
+    if status == PAUSED:
+        keep_if_better(archive, archive.best, arrivals, index, judge.audit[0])
+        arrivals.members[index] = judge.audit[0]
+        keep_by_size(archive, arrivals, index)
+        trial.archived += 1
+    return status
 
 
 @kernel
@@ -96,7 +120,7 @@ def _list_jobs(trial: Trial, judge: Judge, end: int) -> int:
 def _count(trial: Trial, judge: Judge, end: int) -> int:
     """Take the scores one by one, as far as the first solution."""
     batch, first, words = trial.batch, trial.counted, trial.batch.row_words
-    while trial.counted < end and not (trial.is_solved and trial.stops):
+    while trial.counted < end and not _is_over(trial):
         index = trial.counted
         member = batch.members[index]
         if member.hits == UNSCORED:
@@ -107,14 +131,10 @@ def _count(trial: Trial, judge: Judge, end: int) -> int:
                 copy_words(batch.rows, index * words, judge.sampled.rows, job * words, words)
         if member.abandoned:
             member.hits = member.faults = member.cause = 0
-        elif not trial.is_draft:
-            if not trial.sample.is_partial:
-                _keep_if_best(trial, index, member)
-            elif _is_worth_an_audit(trial, member):
-                status = _audit(trial, judge, index)
-                if status != PAUSED:
-                    return status
-            consider(trial.front, batch, index)
+        elif not trial.is_draft or member.hits == trial.sample.count:
+            status = _archive_candidate(trial, judge, index)
+            if status != PAUSED:
+                return status
         trial.faults[member.cause] += 1
         trial.counted += 1
         trial.processed += 1
@@ -123,44 +143,69 @@ def _count(trial: Trial, judge: Judge, end: int) -> int:
 
 
 @kernel
-def _is_worth_an_audit(trial: Trial, member: Member) -> bool:
-    if trial.is_solved:
-        return member.hits == trial.sample.count and member.size < trial.best.members[0].size
-    is_first = trial.best.count == 0
-    return is_first or member.hits == trial.sample.count or member.error < trial.sample.record
+def _archive_candidate(trial: Trial, judge: Judge, index: int) -> int:
+    """Keep a member of the batch if it is the best so far, or the best of its size."""
+    archive, sample, batch = trial.archive, trial.sample, trial.batch
+    member = score = batch.members[index]
+    passes = member.hits == sample.count
+    is_whole = not sample.is_partial
+    if _needs_an_audit(trial, member):
+        is_whole, has_bound = True, archive.leader.count > 0 and not passes
+        bound = archive.leader.members[0].error if has_bound else math.inf
+        status = _audit(trial, judge, batch, index, bound)
+        if status != PAUSED:
+            return status
+        score, sample.record = judge.audit[0], min(sample.record, member.error)
+        if not sample.is_partial:
+            batch.members[index] = score
+        elif passes and score.hits < trial.cases:
+            refute(sample, judge.whole.rows, trial.rng)
+    if is_whole and not score.abandoned and beats(archive, score, archive.leader):
+        _lead(trial, index, score)
+    keep_by_size(archive, batch, index)
+    return PAUSED
 
 
 @kernel
-def _audit(trial: Trial, judge: Judge, index: int) -> int:
-    """Score a member again on every case. That is not counted as another candidate."""
-    sample, member, verdict = trial.sample, trial.batch.members[index], judge.audit[0]
+def _needs_an_audit(trial: Trial, member: Member) -> bool:
+    """Whether the member could lead, but its score is of a sample or may be a matter of luck."""
+    archive, sample = trial.archive, trial.sample
     passes = member.hits == sample.count
-    bound = math.inf if passes or trial.best.count == 0 else trial.best.members[0].error
-    verdict.start, verdict.size, judge.is_auditing = member.start, member.size, True
-    status = call(judge.whole, trial.batch, judge.audit, 1, bound)
-    if status == PAUSED:
-        sample.record = min(sample.record, member.error)
-        if not verdict.abandoned:
-            _keep_if_best(trial, index, verdict)
-        if passes and verdict.hits < trial.cases:
-            refute(sample, judge.whole.rows, trial.rng)
+    if not sample.is_partial:
+        return passes and trial.repeats > 0 and beats(archive, member, archive.leader)
+    if trial.is_draft and sample.is_refuted:
+        return False
+    if trial.is_solved:
+        return passes and member.size < archive.leader.members[0].size
+    return archive.leader.count == 0 or passes or member.error < sample.record
+
+
+@kernel
+def _audit(trial: Trial, judge: Judge, pool: Pool, index: int, bound: float) -> int:
+    """Score a program on every case, and repeat that while it solves. No candidate is counted."""
+    verdict, request, judge.is_auditing = judge.audit[0], judge.whole.request, True
+    verdict.start, verdict.size = pool.members[index].start, pool.members[index].size
+    misses = request.misses
+    if not trial.sample.is_partial:  # the rows hold the rest of the batch
+        request.errors = request.misses = request.outputs = 0
+    status = call(judge.whole, pool, judge.audit, 1, bound)
+    for repeat in range(trial.repeats):
+        if status != PAUSED or verdict.abandoned or verdict.hits < trial.cases:
+            break
+        judge.audit[1] = verdict
+        status = call(judge.whole, pool, judge.audit, 1, bound)
+        if status == _CANCELLED and repeat > 0:  # time is up, and it has not failed yet
+            judge.audit[0], status = judge.audit[1], PAUSED
+            break
+    request.misses = misses
     return status
 
 
 @kernel
-def _keep_if_best(trial: Trial, index: int, member: Member) -> None:
-    """A solution comes first, then the least error, then the fewest nodes."""
-    best = trial.best.members[0]
-    solves = member.hits == trial.cases and not trial.is_open_ended
-    if solves != trial.is_solved:
-        better = solves
-    elif member.error > best.error:
-        better = trial.best.count == 0
-    else:
-        better = member.error < best.error or member.size < best.size or trial.best.count == 0
-    if better:
-        trial.best.used = 0
-        put(trial.best, 0, trial.batch, index)
-        trial.best.members[0] = member
-        best.start = 0
-        trial.is_solved = solves
+def _lead(trial: Trial, index: int, score: Member) -> None:
+    archive = trial.archive
+    solves = score.hits == archive.hits_to_solve
+    if solves and (not trial.is_solved or score.size < archive.leader.members[0].size):
+        trial.is_solved, trial.stops_at = True, trial.processed + trial.linger * score.size
+    keep_if_better(archive, archive.leader, trial.batch, index, score)
+    keep_if_better(archive, archive.best, trial.batch, index, score)

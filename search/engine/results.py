@@ -18,15 +18,20 @@ if TYPE_CHECKING:
     from ..history import History
     from ..strategies.base import Strategy
     from ..trees.pool import Pool
-    from .front import Scored
+    from .archive import Scored
 
 Stop: TypeAlias = Literal["solved", "budget", "seconds", "progress", "interrupted"]
+
+
+def ending(stopped: Stop, is_done: bool) -> Stop:
+    """Why a run ended. One that holds the solution it wanted has no more use for its limits."""
+    return "solved" if is_done and stopped in ("budget", "seconds") else stopped
 
 
 @dataclass(frozen=True)
 class Result:
     program: Program
-    """The best ever seen: a solution if any, then the least error, then the fewest nodes."""
+    """The best ever seen: the smallest solution, or else the least error and the fewest nodes."""
     score: Score
     front: tuple[Scored, ...]
     """Programs with their scores, each larger and better than the last, ending with `program`."""
@@ -42,7 +47,7 @@ class Result:
     """Those, and any that were discarded unscored."""
     mean_size: float
     seconds: float
-    """Of the search alone, without loading or compiling."""
+    """The time spent on searching and simplifying, but not on loading or compiling."""
     stopped: Stop
     faults: Mapping[Cause, int]
     """The candidates that faulted, by the cause of their first fault."""

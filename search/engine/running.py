@@ -46,6 +46,8 @@ def run(
     """
     start = [start] if isinstance(start, Program | str) else start
     strategy, workers = strategy_for(problem, strategy), checked_workers(workers, executor)
+    given = [problem.adopt(program) for program in start]
+    strategy = strategy.with_room_for(problem, given)
     if budget is None and seconds is None:
         budget, seconds = strategy.budget, strategy.seconds
     budget, seconds = checked_limits(budget, seconds)
@@ -58,7 +60,7 @@ def run(
             strategy=strategy,
             seed=seed_or_random(seed),
             stop=bool(stop),
-            start=tuple(str(problem.adopt(program)) for program in start),
+            start=tuple(map(str, given)),
             islands=checked(islands, Several, "the number of islands"),
             first_budget=budget,
             budget=budget,

@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
+import math
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from time import perf_counter
 from typing import TYPE_CHECKING, Annotated, Any
 
 from numpy.typing import NDArray
 
-from sexpr.errors import Cause, Error
+from sexpr.errors import Cause, Error, TimedOut
 from sexpr.problem import Problem
-from sexpr.score import Score
 
 from ..arguments import require_problem
+from ..chance import Random
 from ..settings import MOST, Between, Count, checked
 from ..strategies.base import DEFAULT_STRATEGY, Strategy
 from ..trees.space import space_of
-from .front import Scored, front_up_to
+from .archive import Scored, front_of
 from .judge import Session
-from .results import Interrupted, Population, Progress, Result, Stop
+from .results import Interrupted, Population, Progress, Result, Stop, ending
 from .slices import Slicer
 from .trial import Trial
 
@@ -102,7 +103,8 @@ class Search:
     @property
     def stopped(self) -> Stop | None:
         """Why the search is over, or None if it is not."""
-        if self.trial.is_solved and self.trial.stops:
+        trial = self.trial
+        if trial.is_solved and trial.stops and trial.processed >= trial.stops_at:
             return "solved"
         return "budget" if self.processed >= (self.budget or MOST) else None
 
@@ -113,7 +115,13 @@ class Search:
 
     @property
     def best(self) -> Program | None:
-        return Population(self.problem, self.trial.best)[0] if self.trial.best.count else None
+        """The best program so far, or None before one has been scored."""
+        return next(iter(Population(self.problem, self.trial.archive.best)), None)
+
+    @property
+    def needs_finishing(self) -> bool:
+        """Whether `result` has costly work to do, for which a time limit must leave room."""
+        return self.strategy.polishes or self.trial.sample.is_partial
 
     def advance(self, until: int | None = None, pause: Callable[[], object] | None = None) -> None:
         """Go on until `until` candidates have been processed, or the search is over.
@@ -140,7 +148,21 @@ class Search:
         arrivals = trial.space.pool(len(waiting))
         for program in waiting:
             trial.space.add(arrivals, program)
-        trial.arrivals, trial.arrived = arrivals, 0
+        trial.arrivals, trial.arrived, trial.archived = arrivals, 0, 0
+
+    def offer(self, scored: Scored) -> None:
+        """Let a program with a known score be the result, if the search finds none better."""
+        self.trial.archive.offer(scored)
+
+    def inherit(self, earlier: Result) -> None:
+        """Go on from another search's programs, and count its candidates as already spent."""
+        trial = self.trial
+        trial.processed, trial.discarded = earlier.processed, earlier.generated - earlier.processed
+        trial.nodes = round(earlier.mean_size * earlier.processed)
+        trial.rng.state ^= Random(earlier.processed).state  # or it would draw the same programs
+        for cause, count in earlier.faults.items():
+            trial.faults[cause] = count
+        self.insert(program for program, _ in reversed(earlier.front))
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """The whole state, as views that hold until the search next advances."""
@@ -152,41 +174,69 @@ class Search:
         self.trial.restore(arrays)
 
     def progress(self) -> Progress | None:
-        """None until a candidate has been scored."""
-        if not self.trial.best.count:
+        """None until a program has been scored."""
+        best = self.trial.archive.best
+        if not best.count:
             return None
-        error, hits, size = self.trial.best.scores[0][["error", "hits", "size"]].item()
-        mean_size = self.trial.nodes / self.processed
+        error, hits, size = best.scores[0][["error", "hits", "size"]].item()
+        mean_size = self.trial.nodes / max(self.processed, 1)
         return Progress(self.processed, self.budget, self.seconds, error, hits, size, mean_size)
 
-    def result(self, stopped: Stop = "progress", *, finished: bool = True) -> Result:
+    def result(
+        self, stopped: Stop = "progress", *, finished: bool = True, seconds: float = math.inf
+    ) -> Result:
         """The best so far. `stopped` is the reason to give if the search is not over.
 
-        A result that is not `finished` is spared any costly work on its programs.
+        A `finished` result is polished by its strategy. All such work ends within `seconds`.
         """
-        trial, program = self.trial, self.best
-        if program is None:
+        trial, began = self.trial, perf_counter()
+        if not trial.archive.best.count:
             raise Error("the search stopped before it had scored one program; give it more time")
-        best = Scored(program, Score.of(program, self.problem.cases, trial.best.scores[0]))
-        result = Result(
-            program=best.program,
-            score=best.score,
-            front=front_up_to(best, trial.front.programs(self.problem, trial.sample.is_partial)),
+        others = list(self._scored_by_size(seconds / 2))
+        counters = trial.state.counters()
+        try:
+            if finished and stopped != "interrupted" and trial.archive.leader.count:
+                left = seconds - (perf_counter() - began)
+                counters |= self.strategy.polish(trial, self.budget, left)
+        except KeyboardInterrupt:
+            raise Interrupted(self._result("interrupted", others, counters, began)) from None
+        return self._result(self.stopped or stopped, others, counters, began)
+
+    def _scored_by_size(self, seconds: float) -> Iterator[Scored]:
+        """The archive's small programs, as many as there is time to score on all the cases."""
+        archive, deadline = self.trial.archive, perf_counter() + min(seconds, MOST)
+        if not self.trial.sample.is_partial:
+            yield from archive.by_size()
+            return
+        with suppress(TimedOut):
+            for program, _ in archive.by_size():
+                if (left := deadline - perf_counter()) > 0:
+                    scored = Scored(program, self.problem.score(program, seconds=left))
+                    if not (scored.score.solved and self.trial.repeats):  # it might be luck
+                        archive.offer(scored)
+                        yield scored
+
+    def _result(
+        self, stopped: Stop, others: list[Scored], counters: dict[str, float], began: float
+    ) -> Result:
+        trial, archive = self.trial, self.trial.archive
+        front = front_of([archive.scored(archive.best), *others])
+        program, score = front[-1]
+        leader = archive.leader if archive.leader.count else archive.best
+        return Result(
+            program=program,
+            score=score,
+            front=front,
             strategy=self.strategy,
             seed=self.seed,
             islands=1,
             budget=self.budget,
             processed=trial.processed,
             generated=trial.processed + trial.discarded,
-            mean_size=trial.nodes / trial.processed,
-            seconds=self.seconds,
-            stopped=self.stopped or stopped,
+            mean_size=trial.nodes / max(trial.processed, 1),
+            seconds=self.seconds + perf_counter() - began,
+            stopped=ending(stopped, score.solved and trial.stops),
             faults={cause: int(trial.faults[cause]) for cause in Cause if trial.faults[cause]},
-            counters=trial.state.counters(),
-            history=trial.log.history(trial.state.population, trial.best, trial.processed),
+            counters=counters,
+            history=trial.log.history(trial.state.population, leader, trial.processed),
         )
-        try:
-            is_wanted = finished and stopped != "interrupted"
-            return self.strategy.finish(trial, result) if is_wanted else result
-        except KeyboardInterrupt:
-            raise Interrupted(result) from None

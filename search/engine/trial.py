@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sexpr.errors import Cause
+from sexpr.fitness import REPEATS
 
 from ..chance import Random
 from ..jit import Ints, Struct, kernel
@@ -18,7 +19,7 @@ from ..trees.grammar import Shape, add_random
 from ..trees.pool import Pool, enrol
 from ..trees.space import Space
 from ..trees.tree import program, write
-from .front import Front
+from .archive import Archive
 from .log import Log
 from .sample import Sample
 
@@ -64,22 +65,28 @@ class Trial(Struct):
     bound: float
     """The scorer may abandon a candidate whose error is above this, and call it infinite."""
     is_draft: bool
-    """The batch is a step in the strategy's working: counted, but never taken for the best."""
+    """The batch is a step in the strategy's working: counted, but kept only if it solves."""
     wants_outputs: bool
     """In place of its errors, each row of a draft gets the program's one Float output."""
     sample: Sample
     """The cases that the batch is scored on."""
-    front: Front
+    archive: Archive
     is_proposed: bool
     counted: int
     """Members of the batch before this one have been counted, or are free."""
     arrivals: Pool
     """Programs from outside, to be tried as soon as the strategy can."""
     arrived: int
-    best: Pool
+    archived: int
+    """The arrivals that the archive has seen. It need not wait for the strategy to try them."""
     log: Log
     is_solved: bool
     stops: bool
+    linger: int
+    """How many more candidates to try for each node of a solution, in the hope of a smaller one."""
+    stops_at: int
+    repeats: int
+    """How many more times a solution must pass, since Python's functions may be random."""
     processed: int
     discarded: int
     """Programs that a strategy made and dropped unscored."""
@@ -106,10 +113,10 @@ class Trial(Struct):
             shop=Workshop(space, rng, shapes),
             bound=math.inf,
             sample=Sample(sampled, len(problem.cases), rng),
-            front=Front(),
+            archive=Archive(problem, space),
             arrivals=space.pool(0),
-            best=space.pool(1),
             log=Log(),
+            repeats=repeats_for(problem),
             faults=np.zeros(max(Cause) + 1, np.int64),
             cases=len(problem.cases),
             is_open_ended=problem.checked.scoring.open_ended,
@@ -125,6 +132,11 @@ class Trial(Struct):
         for part in self.parts():
             if isinstance(part, Pool):
                 part.make_room()
+
+
+def repeats_for(problem: Problem) -> int:
+    """How many more times a solution must pass before it is believed."""
+    return problem.fitness.repeats if problem.fitness else REPEATS * bool(problem.hosts)
 
 
 @kernel

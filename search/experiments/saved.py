@@ -104,7 +104,10 @@ class SavedExperiment(Saved):
     ) -> Results:
         """Make the runs that are left, and write the summaries. The caller holds the lock."""
         if self.runs_left:
-            self.manifest.require_resumable(self.folder, self.bindings, "or run it again")
+            self.manifest.require_bound(self.bindings)
+            if not self.manifest.is_of_this_engine:
+                consequence = "Its finished runs are kept, and the others may now go differently."
+                self.manifest = self.manifest.take_over(self.folder, consequence)
         specs = {(cell.problem, cell.strategy): cell.spec for cell in self.design.cells}
         jobs = [
             Job(cell, self.problems[cell.problem], specs[cell.problem, cell.strategy], seed)

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import hashlib
 import json
+import logging
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import PurePosixPath
 from typing import Any, Literal, NoReturn, TypeAlias
 
 from sexpr import Error, Problem
+from sexpr.fitness import REPEATS
 from sexpr.native.hosts import Hosts
 from sexpr.problem import Recipe
 from sexpr.syntax.files import MAX_TABLE_BYTES, Entry
@@ -52,6 +54,8 @@ class Reading:
 class StoredFitness:
     cases: int
     tolerance: float | None
+    holdout_cases: int | None = None
+    repeats: int = REPEATS
 
 
 @dataclass(frozen=True)
@@ -60,13 +64,15 @@ class Bindings:
 
     hosts: Hosts | None = None
     fitness: Callable[..., Any] | None = None
+    holdout: Callable[..., Any] | None = None
     ceiling: Limits = CEILING
 
     @classmethod
     def shared_by(cls, problems: Collection[Problem]) -> Bindings:
         """`resume` takes one function for each name, so the problems must agree on them."""
         hosts = [pair for problem in problems for pair in problem.hosts.items()]
-        fitnesses = [problem.fitness.function for problem in problems if problem.fitness]
+        given = [problem.fitness_arguments for problem in problems if problem.fitness]
+        fitnesses = [(each["function"], each["holdout"]) for each in given]
         shared = dict(hosts)
         clashes = [f"the host `{name}`" for name, host in hosts if host != shared[name]]
         clashes += ["their fitness" for fitness in fitnesses if fitness != fitnesses[0]]
@@ -75,7 +81,7 @@ class Bindings:
                 f"the problems have different functions for {clashes[0]}, and resuming takes only"
                 " one; give each problem a folder of its own"
             )
-        return cls(shared, next(iter(fitnesses), None))
+        return cls(shared, *next(iter(fitnesses), (None, None)))
 
 
 @dataclass(frozen=True)
@@ -95,7 +101,8 @@ class StoredProblem:
         hosts = {name: host for name, host in (bindings.hosts or {}).items() if name in self.hosts}
         problem = Recipe(self.name, self.text, entries, bindings.ceiling).rebuild(hosts)
         if self.fitness:
-            return problem.with_fitness(bindings.fitness or _no_fitness, **vars(self.fitness))
+            function, holdout = bindings.fitness or _no_fitness, bindings.holdout
+            return problem.with_fitness(function, holdout=holdout, **vars(self.fitness))
         if not self.data:
             return problem
         with folder.decoding(self.data.file):
@@ -149,17 +156,28 @@ class Manifest:
         folder.write_json(MANIFEST, encode(amended), indent=1)
         return amended
 
-    def require_resumable(self, folder: Folder, bindings: Bindings, otherwise: str) -> None:
-        if self.versions.get("engine") != engine_digest():
-            raise Error(
-                f"{folder.path} was begun by other code (sexpr-search "
-                f"{self.versions.get('sexpr-search', 'not installed')}), and only that continues "
-                f"it exactly. Its results still open, and are unchanged; {otherwise}"
-            )
+    @property
+    def is_of_this_engine(self) -> bool:
+        """Whether the code that last wrote to the folder is the code that is running."""
+        return self.versions.get("resumed-by", self.versions.get("engine")) == engine_digest()
+
+    def take_over(self, folder: Folder, consequence: str) -> Manifest:
+        """Tell the user that other code began this folder, and note that this code goes on."""
+        release = self.versions.get("sexpr-search", "not installed")
+        logging.getLogger("sexpr.search").warning(
+            f"{folder.path} was begun by other code (sexpr-search {release}). {consequence}"
+        )
+        taken = replace(self, versions={**self.versions, "resumed-by": engine_digest()})
+        return taken.amend(folder, self.settings)
+
+    def require_bound(self, bindings: Bindings) -> None:
+        """Refuse to go on without the Python functions that the problems were scored with."""
         for problem in self.problems.values():
             unbound = [name for name in problem.hosts if name not in (bindings.hosts or {})]
             needs = [f"hosts={{{name!r}: …}}" for name in unbound]
             needs += ["fitness=…"] if problem.fitness and not bindings.fitness else []
+            is_held_out = problem.fitness and problem.fitness.holdout_cases
+            needs += ["holdout=…"] if is_held_out and not bindings.holdout else []
             if needs:
                 raise Error(f"{problem.name} calls Python; resume it from there with {needs[0]}")
 
@@ -172,7 +190,7 @@ def require_storable(strategies: Iterable[Strategy]) -> None:
 
 
 def _store(problem: Problem, keep: Callable[[str, bytes], Input]) -> StoredProblem:
-    recipe, fitness, data = problem.recipe, problem.fitness, None
+    recipe, fitness, data = problem.recipe, problem.fitness_arguments, None
     if problem.has_host_data:
         tables = {
             name: cases and {column: values.tolist() for column, values in cases.data.items()}
@@ -185,7 +203,9 @@ def _store(problem: Problem, keep: Callable[[str, bytes], Input]) -> StoredProbl
         tuple(Reading(f.beside, f.name, f.key, keep(f.key, f.data)) for f in recipe.files),
         data,
         tuple(problem.hosts),
-        StoredFitness(fitness.count, fitness.tolerance) if fitness else None,
+        StoredFitness(*(fitness[field.name] for field in fields(StoredFitness)))
+        if fitness
+        else None,
     )
 
 

@@ -30,6 +30,7 @@ def resume(
     trust: bool = False,
     hosts: Hosts | None = None,
     fitness: Callable[..., Any] | None = None,
+    holdout: Callable[..., Any] | None = None,
     ceiling: Limits = CEILING,
     progress: Callable[[Any], object] | None = None,
     compiling: Callable[[], object] | None = None,
@@ -43,7 +44,7 @@ def resume(
     budget, seconds = checked_limits(budget, seconds)
     Manifest.read(folder)  # so that no lock is left in a folder that is not ours
     with folder.locked(), when_compiling(compiling):
-        saved = open_saved(folder, Bindings(hosts, fitness, ceiling))
+        saved = open_saved(folder, Bindings(hosts, fitness, holdout, ceiling))
         if isinstance(saved, SavedRun):
             plan = saved.plan
             if budget or seconds:

@@ -15,8 +15,9 @@ from sexpr.errors import Cause
 from sexpr.native.hosts import Hosts
 from sexpr.typed.problem import CEILING, Limits
 
-from ..engine.front import Scored
+from ..engine.archive import Scored
 from ..engine.results import Result, Stop
+from ..engine.watch import SEARCHING_SHARE
 from ..history import History
 from ..parallel.plan import Plan
 from .files import MANIFEST, Folder
@@ -37,13 +38,14 @@ def open_folder(
     *,
     hosts: Hosts | None = None,
     fitness: Callable[..., Any] | None = None,
+    holdout: Callable[..., Any] | None = None,
     ceiling: Limits = CEILING,
 ) -> SavedRun | SavedExperiment:
     """What `out=` or `--out` has saved so far, even while its search goes on.
 
     A problem that calls Python opens without `hosts` or `fitness`, but needs them to score again.
     """
-    return open_saved(Folder(path), Bindings(hosts, fitness, ceiling))
+    return open_saved(Folder(path), Bindings(hosts, fitness, holdout, ceiling))
 
 
 def open_saved(folder: Folder, bindings: Bindings) -> SavedRun | SavedExperiment:
@@ -146,10 +148,11 @@ class StoredResult:
         )
 
     def ends(self, plan: Plan) -> bool:
+        searching = SEARCHING_SHARE * (plan.seconds or math.inf)
         return (
             self.stopped == "solved"
             or (self.stopped == "budget" and self.processed == plan.budget)
-            or (self.stopped == "seconds" and self.seconds >= (plan.seconds or math.inf))
+            or (self.stopped == "seconds" and self.seconds >= searching)
         )
 
 

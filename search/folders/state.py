@@ -33,6 +33,14 @@ def write_state(folder: Folder, identity: str, arrays: Mapping[str, NDArray[Any]
     folder.write(STATE, digest + _seal(digest) + archive)
 
 
+def discard_state(folder: Folder) -> None:
+    """Remove the state that other code wrote, which this code would take for damaged."""
+    try:
+        (folder.path / STATE).unlink(missing_ok=True)
+    except OSError as failure:
+        raise Error(f"cannot write to {folder.path}: {failure.strerror}") from None
+
+
 def read_state(folder: Folder, identity: str, trust: bool) -> dict[str, NDArray[Any]] | None:
     """None if there is none, or if it is another's and not trusted."""
     if not folder.has(STATE):

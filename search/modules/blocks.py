@@ -12,7 +12,7 @@ from sexpr.typed.vocabulary import Kind
 
 from ..engine.memo import fingerprint
 from ..engine.trial import Detail, Trial
-from ..jit import Array, Ints, Struct, kernel
+from ..jit import Array, Floats, Ints, Struct, kernel
 from ..jit.structs import dtype_of
 from ..trees.pool import Pool, case_errors
 from ..trees.tree import Tree, are_equal, depth, height, program, subtree
@@ -65,7 +65,7 @@ class Survey(Struct):
     cases: int
     has_errors: bool
     """Whether rows hold errors rather than misses."""
-    tolerance: float
+    tolerances: Floats
     usages: Array[Usage]
     parameters: Ints
 
@@ -93,7 +93,7 @@ class Survey(Struct):
             changes=changes,
             cases=trial.cases,
             has_errors=trial.detail is Detail.ERRORS,
-            tolerance=problem.cases.tolerance,
+            tolerances=np.full(len(changes), problem.cases.tolerance if by_cases else 0.0),
             usages=np.zeros(_SLOTS, dtype_of(Usage)),
             parameters=np.zeros(MOST_PARAMETERS + 1, np.int64),
         )
@@ -120,7 +120,7 @@ def is_perfect(survey: Survey, inputs: int, scored: Pool, index: int) -> bool:
     for case in range(survey.cases):
         if survey.changes[case] & ~inputs == 0:
             if survey.has_errors:
-                if not case_errors(scored, index)[case] <= survey.tolerance:
+                if not case_errors(scored, index)[case] <= survey.tolerances[case]:
                     return False
             elif scored.rows[index * scored.row_words + (case >> 6)] >> (case & 63) & 1:
                 return False

@@ -5,19 +5,21 @@ They meet after fixed numbers of candidates, so the result does not depend on wh
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from hashlib import blake2b
-from typing import TYPE_CHECKING, Any
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sexpr.errors import Cause, Error
 
-from ..engine.front import front_up_to
-from ..engine.results import Progress, Result, Stop
+from ..engine.archive import Scored, front_of, rank
+from ..engine.results import Population, Progress, Result, Stop, ending
 from ..engine.stepping import Search, timed
 from ..history import merge
 from ..settings import MOST
@@ -76,6 +78,14 @@ class Islands:
             return "solved"
         return "budget" if self.processed >= (self._budget or MOST) else None
 
+    @property
+    def best(self) -> Program | None:
+        return self._foremost("best").best
+
+    @property
+    def needs_finishing(self) -> bool:
+        return self._islands[0].needs_finishing
+
     def advance(self, until: int | None = None, pause: Callable[[], object] | None = None) -> None:
         until = min(MOST if until is None else until, self._budget or MOST)
         with timed(self, pause) as halts:
@@ -98,6 +108,17 @@ class Islands:
         for island in self._islands:
             island.insert(programs)
 
+    def offer(self, scored: Scored) -> None:
+        self._foremost("best").offer(scored)
+
+    def inherit(self, earlier: Result) -> None:
+        """Give each island the earlier programs, and its share of the candidates that are spent."""
+        for number, (island, spent) in enumerate(self._shares(earlier.processed)):
+            generated = spent + (earlier.generated - earlier.processed) * (number == 0)
+            faults = earlier.faults if number == 0 else {}
+            island.inherit(replace(earlier, processed=spent, generated=generated, faults=faults))
+        self._meeting += earlier.processed // len(self._islands)
+
     def arrays(self) -> dict[str, NDArray[Any]]:
         arrays: dict[str, NDArray[Any]] = {"meeting": np.array([self._meeting])}
         for number, island in enumerate(self._islands):
@@ -111,7 +132,7 @@ class Islands:
             island.restore({name.partition("/")[2]: arrays[name] for name in ours})
 
     def progress(self) -> Progress | None:
-        if not (report := self._leader().progress()):
+        if not (report := self._foremost("best").progress()):
             return None
         return replace(
             report,
@@ -121,29 +142,38 @@ class Islands:
             mean_size=self._mean_size(),
         )
 
-    def result(self, stopped: Stop = "progress", *, finished: bool = True) -> Result:
-        """The leading island's program and counters, with the totals and history of all."""
-        result = self._leader().result(stopped, finished=finished)
-        parts = [island.result(finished=False) for island in self._islands if island.processed]
-        others = (each for part in (result, *parts) for each in part.front)
+    def result(
+        self, stopped: Stop = "progress", *, finished: bool = True, seconds: float = math.inf
+    ) -> Result:
+        """The leading island's counters, with the programs, totals and history of all."""
+        leader, began = self._foremost("leader"), perf_counter()
+        others = [island for island in self._islands if island.best and island is not leader]
+        each = seconds / (2 * len(self._islands))
+        found = {island: island.result(finished=False, seconds=each) for island in others}
+        left = seconds - (perf_counter() - began)
+        result = found[leader] = leader.result(stopped, finished=finished, seconds=left)
+        parts = [found[island] for island in self._islands if island in found]
+        front = front_of(scored for part in (result, *parts) for scored in part.front)
         faults: Counter[Cause] = sum((Counter(part.faults) for part in parts), Counter())
         return replace(
             result,
-            front=front_up_to(result.front[-1], others),
+            program=front[-1].program,
+            score=front[-1].score,
+            front=front,
             seed=self._islands[0].seed,
             islands=len(self._islands),
             budget=self._budget,
             processed=self.processed,
             generated=sum(part.generated for part in parts),
             mean_size=self._mean_size(),
-            seconds=self.seconds,
-            stopped=self.stopped or stopped,
+            seconds=self.seconds + perf_counter() - began,
+            stopped=ending(self.stopped or stopped, front[-1].score.solved and leader.trial.stops),
             faults=dict(sorted(faults.items())),
             history=merge([part.history for part in parts]),
         )
 
     def _mean_size(self) -> float:
-        return sum(island.trial.nodes for island in self._islands) / self.processed
+        return sum(island.trial.nodes for island in self._islands) / max(self.processed, 1)
 
     def _shares(self, total: int) -> list[tuple[Search, int]]:
         count = len(self._islands)
@@ -156,14 +186,17 @@ class Islands:
 
     def _migrate(self) -> None:
         if len(self._islands) > 1:
-            migrants = [island.best for island in self._islands]
+            leaders = [each.trial.archive.leader for each in self._islands]
             for number, island in enumerate(self._islands):
-                island.insert(filter(None, [migrants[number - 1]]))
+                island.insert(Population(island.problem, leaders[number - 1]))
         self._meeting += min(max(self._meeting // 4, _SHORTEST_EPOCH), _LONGEST_EPOCH)
 
-    def _leader(self) -> Search:
-        def rank(island: Search) -> tuple[float, ...]:
-            best = island.progress()
-            return (not island.trial.is_solved, best.error, best.size) if best else (2,)
+    def _foremost(self, holder: Literal["best", "leader"]) -> Search:
+        """The island whose archive holds the best program in that place."""
 
-        return min(self._islands, key=rank)
+        def standing(island: Search) -> tuple[float, ...]:
+            archive = island.trial.archive
+            pool = getattr(archive, holder)
+            return rank(archive.scored(pool)) if pool.count else (3 - archive.best.count,)
+
+        return min(self._islands, key=standing)

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from sexpr.typed.problem import Measure
 
-from ..wording import counted, describe_size, number
+from ..wording import counted, describe_size, number, score_fields
 from . import plots
 from .fragments import facts_html, run_facts
 from .parts import Chart, Listing, Page, Section, chart, program_section, source_listing
@@ -42,7 +42,8 @@ def _headlines(result: Result) -> list[tuple[str, str]]:
     score = result.score
     headlines = [(f"{score.error:.4g}" if score.error % 1 else number(score.error), "error")]
     if score.hits:
-        outcome = "hits: solved" if score.solved else "hits"
+        verdict = dict(score_fields(result.program, score))["score"].partition(":")[0]
+        outcome = f"hits: {verdict}" if score.solved else "hits"
         headlines.append((f"{score.hits:,} / {score.cases:,}", outcome))
     return [
         *headlines,

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
+from time import perf_counter
 from typing import TYPE_CHECKING
 
 from sexpr.errors import Error
@@ -10,7 +12,9 @@ from sexpr.native.abi import Status
 from sexpr.programs.program import Node, Program
 from sexpr.score import Score
 
-from ..engine.front import Scored
+from ..engine.alarm import alarm
+from ..engine.archive import Scored
+from ..engine.trial import repeats_for
 from ..settings import Count, checked
 from ..trees.space import Space, space_of
 from .constants import folded, rounded
@@ -43,9 +47,13 @@ def simplify(program: Program, *, passes: int = PASSES) -> Program:
 
 
 class Simplifier:
-    def __init__(self, program: Program, space: Space, passes: int, rounds: int) -> None:
+    def __init__(
+        self, program: Program, space: Space, passes: int, rounds: int, seconds: float = math.inf
+    ) -> None:
         self._program, self._space, self._rounds = program, space, rounds
         self._shrinker = Shrinker(program.problem, space, passes)
+        shrink(self._shrinker, 0, False)  # compiles it now, before the clock starts
+        self._deadline = perf_counter() + seconds
 
     @property
     def passes(self) -> int:
@@ -53,7 +61,17 @@ class Simplifier:
         return self._shrinker.passes
 
     def run(self) -> Scored | None:
-        """None if even one pass is too much work."""
+        """The simpler program; None if one pass is too much work, or it only passed by luck."""
+        repeats = repeats_for(self._program.problem)
+        seconds = (self._deadline - perf_counter()) / (2 if repeats else 1)
+        with alarm(seconds, lambda: self._shrinker.bench.session.cancel.fill(1)):
+            simpler = self._shrink()
+        for _ in range(repeats if simpler and simpler.score.solved else 0):
+            if perf_counter() > self._deadline or not self._is_solution():
+                return None
+        return simpler
+
+    def _shrink(self) -> Scored | None:
         shrinker = self._shrinker
         if not self._accepts(self._program):
             return None
@@ -69,9 +87,12 @@ class Simplifier:
         cases = self._program.problem.cases
         return Scored(self._program, Score.of(self._program, cases, shrinker.smallest.scores[0]))
 
+    def _is_solution(self) -> bool:
+        return self._program.problem.score(self._program).solved
+
     def _edit_each_node(self, edit: Edit) -> None:
         index = 0
-        while self._space.has_values and index < self._program.size:
+        while self._space.has_values and self._rounds and index < self._program.size:
             self._program = next(
                 filter(self._accepts, edit(Node(self._program, index))), self._program
             )
@@ -89,5 +110,5 @@ class Simplifier:
         session = self._shrinker.bench.session
         session.request["patience"] = ROUND
         session.check(status := shrink(self._shrinker, passes, edits))
-        self._rounds -= status == Status.CANCELLED
+        self._rounds = 0 if session.cancel[0] else self._rounds - (status == Status.CANCELLED)
         return status == Status.DONE

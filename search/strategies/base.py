@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Annotated, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 from sexpr.syntax.diagnostics import Diagnostics
 
@@ -13,9 +14,7 @@ from ..settings import Between, Settings
 from ..trees.space import TALLEST
 
 if TYPE_CHECKING:
-    from sexpr import Problem
-
-    from ..engine.results import Result
+    from sexpr import Problem, Program
 
 DEFAULT_STRATEGY = "auto"
 THESIS_BUDGET = 25_500
@@ -47,9 +46,14 @@ class Strategy(Settings):
         """How many of the cases each candidate is scored on."""
         return len(problem.cases)
 
-    def finish(self, trial: Trial, result: Result) -> Result:
-        """What is done to a result once the search is over. It leaves the trial as it is."""
-        return result
+    @property
+    def polishes(self) -> bool:
+        """Whether `polish` does anything, and so needs a share of a time limit."""
+        return False
+
+    def polish(self, trial: Trial, budget: int | None, seconds: float) -> dict[str, float]:
+        """Offer the archive a better form of the leader, within the time; give any counters."""
+        return {}
 
     def begin(self, trial: Trial, budget: int | None) -> State:
         """Give the trial a batch, and make the state in which the search starts."""
@@ -59,6 +63,16 @@ class Strategy(Settings):
         """With the problem's `strategy` form filling in the settings that were not stated."""
         declared = declared_strategies(problem).get(self.name)
         return type(self)(**declared.given | self.given) if declared else self
+
+    def with_room_for(self, problem: Problem, programs: Sequence[Program]) -> Self:
+        """With any default limit that these programs are over raised to fit them."""
+        branches = [branch for program in programs for branch in program.branches]
+        raised: dict[str, Any] = {}
+        for name, limit in zip(("height", "size"), self.limits(problem), strict=True):
+            needed = max((getattr(branch, name) for branch in branches), default=0)
+            if needed > limit and name not in self.given and name not in problem.limits.declared:
+                raised[name] = needed
+        return type(self)(**self.given | raised) if raised else self
 
     def limits(self, problem: Problem) -> tuple[int, int]:
         """The height and the size that bound each branch."""

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,10 +21,12 @@ from ..syntax.source import Span
 from ..typed.expressions import Expression, Variable
 from ..typed.problem import CheckedProblem, Limits, Measure
 from ..typed.types import FLOAT
+from .contradictions import contradictions
+from .tolerances import tolerance_of
 from .values import labelled_column
 
-HIT_SHARE = 1e-6
-"""With the default Float error, a hit is within this share of the targets' spread."""
+if TYPE_CHECKING:
+    from ..fitness import Fitness
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,11 +40,14 @@ class Cases:
     native: Table | None
     """None for the cases of a host's fitness function, which only the host can see."""
     limits: Limits
-    tolerance: float
+    tolerance: float | Column
+    """The largest error that is a hit: one for all the cases, or one for each."""
     worst: Column | None = None
     """Each case's largest error, times its weight."""
     numbers: NDArray[np.intp] | None = None
     """Where each stood in the set that they were taken from, if they were."""
+    fitness: Fitness | None = None
+    """The Python function that scores them, where they have no data."""
 
     def __len__(self) -> int:
         return self.count
@@ -72,6 +77,11 @@ class Cases:
             return None
         return math.fsum(self.worst) / (len(self) if self.checked.scoring.mean else 1)
 
+    @cached_property
+    def contradictions(self) -> NDArray[np.intp]:
+        """Pairs of cases, one to a row, that have the same inputs but different outputs."""
+        return contradictions(self.checked, self.columns, self.tolerance)
+
     def column(self, name: str) -> Column:
         """The values of an input or an output, with enum members as their names."""
         variable = Names({v.name: v for v in self.columns}).resolve(name, what="column")
@@ -94,9 +104,10 @@ class Cases:
             len(rows),
             None if self.native is None else self.native.take(rows),
             self.limits,
-            self.tolerance,
+            self.tolerance[rows] if isinstance(self.tolerance, np.ndarray) else self.tolerance,
             None if self.worst is None else self.worst[rows],
             rows if self.numbers is None else self.numbers[rows],
+            self.fitness,
         )
 
 
@@ -136,7 +147,7 @@ def complete(
     weights = setting(scoring.weight, ":weight", "positive", lambda c: np.isfinite(c) & (c > 0))
     worst = setting(scoring.worst, ":worst", signed, lambda c: np.isfinite(c) & (c >= least))
     fault_errors = setting(scoring.fault, ":fault", signed, lambda c: c >= least)
-    tolerance = _tolerance(checked, columns)
+    tolerance = tolerance_of(checked, columns)
     table = Table(
         checked,
         columns,
@@ -154,16 +165,3 @@ def _require(valid: Column, column: Column, rule: str, span: Span | None) -> Non
     if not valid.all():
         case = int(valid.argmin())
         raise error(f"{rule}, but is {column[case]} in case {case}", span)
-
-
-def _tolerance(checked: CheckedProblem, columns: Mapping[Variable, Column]) -> float:
-    if checked.scoring.open_ended:
-        return -math.inf
-    if checked.scoring.tolerance is not None:
-        return checked.scoring.tolerance
-    targets = [columns[o.variable] for o in checked.outputs if o.variable.type == FLOAT]
-    spreads = [float(np.ptp(target / 2)) * 2 or abs(float(target[0])) for target in targets]
-    margin = HIT_SHARE * min(spreads, default=0.0)
-    # Where other outputs add 1 for being wrong, that must never pass for a hit.
-    most = 0.5 if len(targets) < len(checked.outputs) else sys.float_info.max
-    return min(margin * margin, most)

@@ -25,7 +25,7 @@ from .menu import Menu
 from .places import INFERRED
 from .reach import Reach, check_call_graph
 from .scope import Power, Result, Scope, build_scope
-from .scoring import check_error, check_scoring
+from .scoring import check_error, check_scoring, runs_program
 from .vocabulary import build_vocabulary
 
 
@@ -85,6 +85,7 @@ def check(
         hosts=tuple(o.function for o in menu.primitives if isinstance(menu.written.get(o), d.Host)),
         strategies={each.name: _spec(each) for each in declarations.all(d.Strategy)},
         unreachable=tuple(dict.fromkeys(o.name for o in menu.primitives if o.name not in held)),
+        idle_error=harness.span if harness and error and not runs_program(error) else None,
         scope=scope,
     )
 

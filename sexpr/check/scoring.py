@@ -3,14 +3,26 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import cast
 
 from ..declare.declarations import Section, Settings
+from ..graphs import components
 from ..syntax.diagnostics import Diagnostics, error
 from ..syntax.forms import Constant, Node, Symbol
 from ..syntax.names import Names
-from ..typed.expressions import Expression, Function, Let, Literal, Read, RunBranch, Variable
-from ..typed.problem import Measure, Scoring
+from ..typed.expressions import (
+    Call,
+    Expression,
+    Function,
+    Let,
+    Literal,
+    Read,
+    RunBranch,
+    Variable,
+    walk,
+)
+from ..typed.problem import CheckedProblem, Measure, Scoring
 from ..typed.types import ANY, BOOL, FLOAT, NEVER, erase
 from .body import Body
 from .building import (
@@ -28,7 +40,11 @@ _TOTALS = Names({"sum": False, "mean": True})
 
 
 def check_error(
-    section: Section | None, scope: Scope, dynamic: bool, diagnostics: Diagnostics
+    section: Section | None,
+    scope: Scope,
+    dynamic: bool,
+    diagnostics: Diagnostics,
+    scale: float = 1.0,
 ) -> Function | None:
     if section:
         body = Body(scope, diagnostics, returns=NUMBER)
@@ -44,13 +60,13 @@ def check_error(
                 found = f"`main` gives {result.declared}, but `{output.name}` is {output.declared}"
                 message = f"{found}; make them agree, or write an `error` form"
                 raise error(message, scope.outputs[output].span)
-            terms.append(_difference(result, output))
+            terms.append(_difference(result, output, scale))
     if not terms:
         return None
     return Function.of("error", (), apply("+", *terms) if len(terms) > 1 else terms[0])
 
 
-def _difference(result: Result, output: Variable) -> Expression:
+def _difference(result: Result, output: Variable, scale: float) -> Expression:
     actual: Expression = RunBranch(erase(result.sort_type), result.branch)
     expected: Expression = Read(output.type, output)
     if actual.type != expected.type and output.type in (BOOL, FLOAT):
@@ -62,7 +78,27 @@ def _difference(result: Result, output: Variable) -> Expression:
         return cond([apply("=", actual, expected)], [right, wrong], FLOAT)
     gap = Variable("difference", FLOAT)
     square = apply("*", Read(FLOAT, gap), Read(FLOAT, gap))
-    return Let(FLOAT, ((gap, apply("-", actual, expected)),), square)
+    difference = apply("-", actual, expected)
+    if scale != 1:
+        difference = apply("*", difference, Literal(FLOAT, scale))
+    return Let(FLOAT, ((gap, difference),), square)
+
+
+def runs_program(harness: Function) -> bool:
+    """Whether the error form, or a helper that it reaches, holds a `(program)`."""
+
+    def callees(function: Function) -> list[Function]:
+        return [part.function for part in walk(function.body) if isinstance(part, Call)]
+
+    reached = (function for group in components([harness], callees) for function in group)
+    return any(isinstance(part, RunBranch) for each in reached for part in walk(each.body))
+
+
+def with_scale(checked: CheckedProblem, scale: float) -> CheckedProblem:
+    """The problem with each difference in its default error multiplied by `scale`."""
+    assert checked.scope is not None
+    default = check_error(None, checked.scope, checked.dynamic, Diagnostics(), scale)
+    return replace(checked, error=default, scoring=replace(checked.scoring, scale=scale))
 
 
 def check_scoring(settings: Settings | None, custom_error: bool, constants: Constants) -> Scoring:

@@ -57,7 +57,7 @@ class Tally:
         """Add `count` cases. `errors_at(i)` gives LANES errors, any of which may be a fault."""
         code, request = self.code, self.request
         columns = request.padded_columns(start, count).at(len(self.job.columns), PTR)
-        weights, fault_errors = (columns.item(k, PTR).at(start, F64) for k in (0, 1))
+        weights, tolerances, fault_errors = (columns.item(k, PTR).at(start, F64) for k in range(3))
         errors, misses = map(request.scratch.pointer, ("case_errors", "case_misses"))
         least = -sys.float_info.max if self.scoring.open_ended else 0.0
         tolerance = request.table["tolerance"].spread(LANES)
@@ -77,6 +77,8 @@ class Tally:
             if self.scoring.open_ended:
                 hit = code.constant(0)
             else:
+                if self.scoring.tolerance is None:
+                    tolerance = tolerances.at(i, F64).load(_SUMS)
                 hit = (error <= tolerance).mask() & counted
             hits.value += hit.intrinsic("ctpop")
             misses.at(i >> 3).store((present & ~hit).to(I8))

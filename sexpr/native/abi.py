@@ -74,10 +74,10 @@ REQUEST = np.dtype(
 TABLE = np.dtype(
     [
         ("count", np.int64),
-        ("columns", ADDRESS),  # ADDRESS[]: the inputs, the outputs, weights and fault errors
+        ("columns", ADDRESS),  # ADDRESS[]: inputs, outputs, weights, tolerances and fault errors
         ("tails", ADDRESS),  # likewise, but valid only in the last block, and padded past its end
         ("bits", ADDRESS),  # likewise, each Bool column packed a bit a case, and padded
-        ("tolerance", np.float64),
+        ("tolerance", np.float64),  # unless each case has its own
         ("divisor", np.float64),  # of a total over all the cases: the count for a mean, else 1
         ("seed", np.int64),  # of the builtins that draw samples
         ("loop", np.int64),

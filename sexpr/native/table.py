@@ -73,7 +73,7 @@ class Table(Columns):
         count: int,
         limits: Limits,
         *,
-        tolerance: float = 0.0,
+        tolerance: ArrayLike = 0.0,
         weights: ArrayLike | None = None,
         fault_errors: ArrayLike | None = None,
     ) -> None:
@@ -81,15 +81,20 @@ class Table(Columns):
             raise ValueError("a table has weights exactly when its problem has :weight")
         super().__init__(problem.columns, columns, count, limits)
         faults = np.full(count, math.inf if fault_errors is None else fault_errors, np.float64)
-        unread = faults  # with no :weight, any column can hold the place of the weights
-        self.arrays += [unread if weights is None else np.full(count, weights, np.float64), faults]
+        weights = None if weights is None else np.full(count, weights, np.float64)
+        varies = problem.scoring.tolerance is None
+        tolerances = np.full(count, tolerance, np.float64) if varies else None
+        # Any column can hold the place of one that is never read.
+        self.arrays += [faults if each is None else each for each in (weights, tolerances)]
+        self.arrays.append(faults)
         self._mean = problem.scoring.mean
-        self.settings |= {"tolerance": tolerance, "divisor": max(count, 1) if self._mean else 1.0}
+        self.settings["divisor"] = max(count, 1) if self._mean else 1.0
+        self.settings["tolerance"] = math.nan if varies else np.asarray(tolerance).item()
 
     @property
     def weights(self) -> NDArray[np.float64]:
-        """Of each case, where the problem has :weight."""
-        return self.arrays[-2]
+        """Each case's weight, where the problem has :weight."""
+        return self.arrays[-3]
 
     def take(self, indices: ArrayLike) -> Table:
         """Some of these cases, in the order given."""

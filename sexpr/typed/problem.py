@@ -80,13 +80,15 @@ class Scoring:
 
     measure: Measure
     tolerance: float | None = 0.0
-    """None when it is to be derived from the spread of the targets."""
+    """None when each case has its own, which follows from its targets."""
     open_ended: bool = False
     mean: bool = False
     weight: Expression | None = None
     worst: Expression | None = None
     fault: Expression | None = None
     span: Span | None = None
+    scale: float = 1.0
+    """What the default error multiplies a difference by, before squaring it."""
 
 
 @dataclass(frozen=True)
@@ -153,6 +155,8 @@ class CheckedProblem:
     """The problem's settings for each strategy that it names, merged across includes."""
     unreachable: tuple[str, ...] = ()
     """The primitives that no program can hold."""
+    idle_error: Span | None = None
+    """The place of an `error` form that never runs the program."""
     scope: Scope | None = field(default=None, repr=False)
     """What `check_expression` needs to check more text against this problem."""
 

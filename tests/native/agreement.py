@@ -84,7 +84,7 @@ class Trial:
             {variable: column[chosen] for variable, column in self.cases.columns.items()},
             len(chosen),
             self.limits,
-            tolerance=self.cases.tolerance,
+            tolerance=self.cases.take(chosen).tolerance,
             weights=None if self.weights is None else self.weights[chosen],
             fault_errors=self.fault_errors[chosen],
         )

@@ -49,7 +49,9 @@ def test_packed_cases_read_nothing_past_the_last_weight(count):
 
 
 def test_a_unit_result_does_not_disturb_the_others():
-    problem = sexpr.loads("(input a Bool) (output y Bool) (output z Unit) (literals nil) (error 0)")
+    problem = sexpr.loads(
+        "(input a Bool) (output y Bool) (output z Unit) (literals nil) (error (program y) 0)"
+    )
     given = np.arange(20) % 3 == 0
     y, z = problem.parse("(values a nil)")(given)
     assert (y.tolist(), z.tolist()) == (given.tolist(), [None] * 20)

@@ -33,7 +33,7 @@ TEXTS = {
     "shapes": """
         (input a b c d e Int) (use Int + * neg)
         (primitive (three (p Int) (q Int) (r Int)) Int (+ p q r))
-        (main Int) (error 1) (cases (rows (1 2 3 4 5)))""",
+        (main Int) (error (program) 1) (cases (rows (1 2 3 4 5)))""",
     "counting": """
         (use Int + -) (literals 0 1) (main Int)
         (error (min 99 (abs (- (program) 60)))) (scoring :worst 99)""",

@@ -50,14 +50,16 @@ def test_trees_are_as_tall_as_the_limits_allow(settings, height):
 def test_trees_are_taller_than_asked_where_the_types_need_it():
     problem = sexpr.loads("""
         (type A Int) (type B Int) (literals A 1)
-        (primitive (ab (x A)) B x) (primitive (bi (x B)) Int x) (main Int) (error 1)""")
+        (primitive (ab (x A)) B x) (primitive (bi (x B)) Int x) (main Int) (error (program) 1)""")
     assert str(population(problem, ":init (full 0)", 2)[0]) == "(bi (ab 1))"
     with pytest.raises(sexpr.Error, match="no random program fits :height 1"):
         population(problem, ":height 1")
 
 
 def constants(type_, distribution):
-    problem = sexpr.loads(f"(ephemeral c {type_} {distribution}) (main {type_}) (error 1)")
+    problem = sexpr.loads(
+        f"(ephemeral c {type_} {distribution}) (main {type_}) (error (program) 1)"
+    )
     return [program.branches[0].value for program in population(problem, "", 1000)]
 
 

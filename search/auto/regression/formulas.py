@@ -8,8 +8,8 @@ All but newcomers and reports are drafts, so the search's best is a formula that
 and that is expected to do better on new cases than any smaller one.
 
 Sums of terms approximate anything, and so can hide a short formula that is exact. A part of the
-time therefore goes to sketches: brief climbs among small programs, with no sums. And a solution is
-held back for a moment, while edits of it are tuned in the hope of a shorter one.
+time therefore goes to sketches: brief climbs among small programs, with no sums. And for a moment
+after a solution, only edits of it are tuned, in the hope of a shorter one.
 """
 
 from __future__ import annotations
@@ -22,8 +22,7 @@ from ...chance import below, uniform
 from ...engine.trial import State, Trial, add_newcomer, has_arrivals
 from ...jit import Floats, kernel
 from ...operators.editing import fits, splice
-from ...settings import MOST
-from ...trees.pool import Pool, add, clear, has_room
+from ...trees.pool import Pool, clear, has_room
 from ...trees.tree import Tree, program
 from ..climbs import Climb, has_stalled, note_error, restart
 from ..moves import Moves, make_move
@@ -75,12 +74,10 @@ class Formulas(State):
     is_sketch: bool
     sketches: int
     solution: Pool
-    """The one that is held back, if any."""
-    held_until: int
-    last_call: int
-    """From here to the end of the budget, nothing is held back."""
+    """The one whose edits are being tried, if any."""
 
-    def __init__(self, trial: Trial, budget: int | None) -> None:
+    def __init__(self, trial: Trial) -> None:
+        trial.linger = _HOLD
         trial.batch = trial.pool(TERMS)
         target, population = Target(trial.problem, trial.sample), trial.space.pool(RUNGS)
         super().__init__(
@@ -96,7 +93,6 @@ class Formulas(State):
             records=np.full(RUNGS, math.inf),
             is_sketch=True,
             solution=trial.space.pool(1),
-            last_call=(budget or MOST) - 2 * TERMS,
         )
 
 
@@ -105,11 +101,8 @@ def _propose(state: Formulas, trial: Trial) -> bool:
     largest = trial.shop.space.largest
     if not has_room(state.population, largest) or not has_room(trial.batch, TERMS * largest):
         return False
-    if state.solution.count and trial.processed >= min(state.held_until, state.last_call):
-        add(trial.batch, state.solution, 0)
+    if trial.processed >= trial.stops_at:
         clear(state.solution)
-        state.phase = _REPORT
-        return True
     if state.phase == _BREED:
         state.phase = _breed(state, trial)
     if state.phase == _SLOPES:
@@ -233,13 +226,13 @@ def _after_slopes(state: Formulas, trial: Trial) -> int:
     may_step = state.steps < _MOST_STEPS and state.failures < _MOST_FAILURES
     if may_step and left < 1.0 - (_POLISHED if may_lead else _ROUGH):
         return _STEP
-    if not solves or trial.is_solved:
+    if not solves or trial.processed >= trial.stops_at:
         return _judge(state, trial)
-    if state.solution.count == 0 or child.size < state.solution.used:
-        clear(state.solution)
-        add_rounded(tuner, state.solution)
-        state.held_until = trial.processed + _HOLD * child.size
-    return _BREED
+    if state.solution.count and child.size >= state.solution.used:
+        return _BREED
+    clear(state.solution)
+    add_rounded(tuner, state.solution)
+    return _REPORT
 
 
 @kernel

@@ -33,6 +33,8 @@ class Target(Struct):
     values: Floats
     roots: Floats
     """The square root of each case's weight."""
+    scale: float
+    """What the error multiplies each difference by."""
     divisor: float
     """Of the sum of the weighted errors."""
     negligible: float
@@ -44,13 +46,15 @@ class Target(Struct):
         values = np.ascontiguousarray(cases.columns[checked.outputs[0].variable], np.float64)
         weights = cases.table.weights if checked.scoring.weight else np.ones(len(cases))
         result = checked.vocabulary.sorts[checked.vocabulary.branches[-1].sort]
+        least_margin = math.sqrt(np.min(cases.tolerance)) / checked.scoring.scale
         super().__init__(
+            scale=checked.scoring.scale,
             is_known=checked.scoring.measure is Measure.SQUARED and erase(result.type) == FLOAT,
             cases=sample.count,
             values=np.zeros(sample.count),
             roots=np.zeros(sample.count),
             divisor=sample.count if checked.scoring.mean else 1.0,
-            negligible=min(1e-9 * np.abs(values).max(), 1e-3 * math.sqrt(cases.tolerance)),
+            negligible=min(1e-9 * np.abs(values).max(), 1e-3 * least_margin),
             whole=_Table(values=values, weights=weights),
         )
 

@@ -10,6 +10,8 @@ import math
 
 import numpy as np
 
+from sexpr.errors import Cause
+
 from ...chance import below
 from ...engine.trial import Trial
 from ...jit import Floats, Ints, Struct, kernel
@@ -31,6 +33,8 @@ _FAINT = 1e-16
 """Less variance than this, for the square of its mean, is too near to rounding error."""
 _SAME = 1e-3
 _HOPELESS = 1.3
+_TOO_FAR = int(Cause.ERROR)
+"""A term whose own error overflows may still fit, once it is scaled."""
 
 
 class Summer(Struct):
@@ -102,12 +106,14 @@ def receive_terms(summer: Summer, ladder: Ladder, trial: Trial, children: Pool) 
 def _multiply(summer: Summer, batch: Pool) -> None:
     target, lengths, cases = summer.target, summer.lengths, summer.target.cases
     weight = dot(target.roots, target.roots, cases)
-    _centre(summer, TERMS, target.values, summer.wanted, weight)
+    for case in range(cases):
+        summer.wanted[case] = target.values[case] * target.scale
+    _centre(summer, TERMS, summer.wanted, summer.wanted, weight)
     for term in range(batch.count):
         column, whole = case_errors(batch, term), program(batch, term)
         summer.sizes[term] = size(branch(whole, whole.end - 1)) + _GLUE
         _centre(summer, term, column, column, weight)
-        if batch.members[term].faults:
+        if batch.members[term].cause not in (0, _TOO_FAR):
             lengths[term] = 0.0
         if lengths[term] > 0.0:
             product = dot(column, summer.wanted, cases) / (lengths[term] * lengths[TERMS])
@@ -187,7 +193,7 @@ def _add_sum(summer: Summer, trial: Trial, children: Pool) -> bool:
     places, first = _regress(summer, newest, summer.chosen), program(trial.batch, 0)
     start, offset, level = children.used, summer.means[TERMS], 0
     write(children, Tree(first.pool, first.start, branch(first, first.end - 1).start), 0)
-    root = children.used
+    root, scale = children.used, summer.target.scale
     for place in range(last + 1):
         if places >> place & 1:
             index = _term_at(place, last, newest)
@@ -199,9 +205,9 @@ def _add_sum(summer: Summer, trial: Trial, children: Pool) -> bool:
             offset -= factor * summer.means[index]
             write_op(children, arithmetic.plus, level, 0.0)
             write_op(children, arithmetic.times, level + 1, 0.0)
-            write_op(children, arithmetic.constant, level + 2, factor)
+            write_op(children, arithmetic.constant, level + 2, factor / scale)
             write(children, term, level + 2)
             level += 1
-    write_op(children, arithmetic.constant, level, offset)
+    write_op(children, arithmetic.constant, level, offset / scale)
     enrol(children, start)
     return height(Tree(children, root, children.used)) <= trial.shop.space.height

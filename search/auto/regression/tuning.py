@@ -139,12 +139,14 @@ def _subtract(target: Target, batch: Pool) -> None:
         row = case_errors(batch, index)
         for case in range(cases):
             row[case] = math.sqrt(row[case])
+    scale = target.scale if target.is_known else 1.0
     for index in range(1, batch.count):
         row = case_errors(batch, index)
         for case in range(cases):
-            row[case] = (row[case] - first[case]) * roots[case]
+            row[case] = (row[case] - first[case]) * scale * roots[case]
     for case in range(cases):
-        first[case] = (first[case] - (values[case] if target.is_known else 0.0)) * roots[case]
+        wanted = values[case] if target.is_known else 0.0
+        first[case] = (first[case] - wanted) * scale * roots[case]
 
 
 @kernel
@@ -193,7 +195,9 @@ def receive_step(tuner: Tuner, batch: Pool) -> bool:
 def add_rounded(tuner: Tuner, batch: Pool) -> None:
     """The subject, with each constant cut to the digits that its slope shows to matter."""
     target, start = tuner.target, _add_copy(tuner, batch)
-    floor = target.negligible * math.sqrt(dot(target.roots, target.roots, target.cases))
+    floor = (
+        target.negligible * target.scale * math.sqrt(dot(target.roots, target.roots, target.cases))
+    )
     allowed = max(_ROUNDING * tuner.lengths[tuner.count], floor)
     for constant in range(tuner.count if target.is_known else 0):
         node = start + tuner.places[constant]

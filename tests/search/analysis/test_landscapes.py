@@ -19,7 +19,7 @@ from tests.search.problems import KINDS, problem_named
 SHAPES = problem_named("shapes")
 SMALL = sexpr.loads("""
     (input n Int) (literals 1) (ephemeral k Int (uniform 0 2)) (use Int + < if) (use Bool not)
-    (main Int) (error 0) (cases (rows (1))) (limits :height 4 :size 11)""")
+    (main Int) (error (program) 0) (cases (rows (1))) (limits :height 4 :size 11)""")
 
 
 def plain(node):

@@ -12,7 +12,7 @@ from tests.search.problems import KINDS, problem_named
 
 THESIS = sexpr.loads("""
     (input x y a b Int) (literals 1 2 3 4 5) (use Int + -) (main Int)
-    (error 0) (cases (rows (1 1 1 1)))
+    (error (program) 0) (cases (rows (1 1 1 1)))
     (primitive (IF (p Int) (q Int) (r Int)) Int p)
     (primitive (AND (p Int) (q Int) (r Int) (s Int)) Int p)
     (primitive (dec (p Int)) Int p)""")

@@ -50,7 +50,7 @@ def test_bad_input_is_explained(sexpr, arguments, message):
 
 
 def test_plots_keep_text_as_text_and_survive_having_nothing_to_show():
-    problem = loads(r"(input |$\\frac{$| Int) (main Int) (error 1) (cases (rows (1)))")
+    problem = loads(r"(input |$\\frac{$| Int) (main Int) (error (program) 1) (cases (rows (1)))")
     run = follow_schemas(problem, r"|$\\frac{$|", generations=1, seed=1)
     assert r"$\frac{$" in run.plot()._repr_svg_()
     assert "hvl" in landscape(problem, "hvl", samples=5, seed=1).plot()._repr_svg_()

@@ -174,3 +174,20 @@ def test_a_terminal_shows_progress_and_ctrl_c_gives_the_best_so_far():
         result = json.loads(process.communicate(timeout=30)[0])
     os.close(screen)
     assert (process.returncode, result["stopped"]) == (130, "interrupted")
+
+
+def test_a_result_that_fails_its_holdout_is_not_called_solved(sexpr, tmp_path):
+    (tmp_path / "p.sexp").write_text(
+        "(input x Int) (output y Int) (use Int +) (cases (rows (2 4))) (holdout (rows (3 9)))"
+    )
+    for command in (["run", "p.sexp"], ["eval", "p.sexp", "(+ x x)"]):
+        printed = sexpr(*command).out
+        assert "fits, but fails the holdout: error 0" in printed and "solved" not in printed
+
+
+def test_contradicting_cases_are_named(sexpr, tmp_path):
+    (tmp_path / "p.sexp").write_text(
+        "(input x Int) (output y Int) (use Int +) (cases (rows (1 2) (2 4) (1 3)))"
+    )
+    for command in (["check", "p.sexp"], ["run", "p.sexp", "--budget", 100]):
+        assert "cases 0 and 2 contradict each other" in sexpr(*command).out

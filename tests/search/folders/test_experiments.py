@@ -4,7 +4,7 @@ import sexpr
 from sexpr import search
 from sexpr.search.experiments import compare, reproduce
 from tests.search.problems import problem_named
-from tests.search.runs import contents, rewrite
+from tests.search.runs import rewrite
 
 
 def comparison(**settings):
@@ -50,14 +50,12 @@ def test_a_new_budget_keeps_the_records_of_the_old(tmp_path):
     assert search.resume(tmp_path, budget=500, progress=pytest.fail).records == first.records
 
 
-def test_other_code_adds_no_runs(tmp_path):
+def test_other_code_keeps_the_finished_runs_and_says_that_it_made_the_rest(tmp_path, caplog):
     with pytest.raises(KeyboardInterrupt):
         comparison(out=tmp_path, progress=interrupt_after(1))
     rewrite(tmp_path / "manifest.json", lambda m: m["versions"].update(engine="older"))
-    before = contents(tmp_path)
-    with pytest.raises(sexpr.Error, match="begun by other code"):
-        search.resume(tmp_path)
-    assert contents(tmp_path) == before
+    assert search.resume(tmp_path).records == comparison().records
+    assert "begun by other code" in caplog.text
 
 
 def test_problems_with_different_python_functions_cannot_share_a_folder(tmp_path):

@@ -154,7 +154,7 @@ def test_a_link_in_place_of_the_draft_is_not_written_through(folder):
 
 def test_a_folder_cannot_raise_the_ceiling_on_limits(tmp_path):
     ceiling = replace(CEILING, steps=10**12)
-    text = "(literals 1) (main Int) (error 1) (limits :steps 1000000000000)"
+    text = "(literals 1) (main Int) (error (program) 1) (limits :steps 1000000000000)"
     search.run(sexpr.loads(text, ceiling=ceiling), "random", budget=1, out=tmp_path)
     with pytest.raises(sexpr.Error, match=":steps"):
         search.open_folder(tmp_path).best  # noqa: B018

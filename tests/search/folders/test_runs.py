@@ -124,13 +124,22 @@ def test_a_repeated_search_keeps_its_first_schedule_and_saves_nothing_earlier(tm
     assert essence(search.resume(lost, budget=9_000)) == essence(search.resume(kept, budget=9_000))
 
 
-def test_other_code_refuses_to_continue_and_loses_nothing(begun):
-    rewrite(begun / "manifest.json", lambda m: m["versions"].update(engine="older"))
-    before = contents(begun)
-    with pytest.raises(sexpr.Error, match="begun by other code"):
-        search.resume(begun)
-    assert contents(begun) == before
-    assert search.open_folder(begun).result.processed > 0
+@pytest.mark.parametrize("islands", [1, 3])
+@pytest.mark.parametrize("spec", ["auto", "(gp 100)", "sa", "random"])
+def test_other_code_goes_on_from_the_saved_programs(tmp_path, caplog, spec, islands):
+    earlier = run(spec=spec, budget=7_001, islands=islands, out=tmp_path)
+    rewrite(tmp_path / "manifest.json", lambda m: m["versions"].update(engine="older"))
+    (tmp_path / "state.bin").write_bytes(b"of another layout")
+    later = search.resume(tmp_path, budget=7_002)
+    assert "not the identical run" in caplog.text
+    assert later.processed == 7_002 and later.score.error <= earlier.score.error
+    assert later.history.processed[0] == earlier.history.processed[0]
+    caplog.clear()
+    last = search.resume(tmp_path, budget=9_000)
+    assert not caplog.text
+    assert last.processed == 9_000 and last.score.error <= later.score.error
+    assert last.history.processed[0] == earlier.history.processed[0]
+    assert (np.diff(last.history.processed) > 0).all()
 
 
 def test_the_state_of_another_run_is_refused(begun, tmp_path):
