@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from enum import IntEnum
 from typing import TYPE_CHECKING
@@ -72,14 +73,14 @@ _ESCAPES = {letter: f"\\{letter}" for letter in "#$%&_{}"} | {
 def to_latex(program: Program) -> str:
     """An equation for each output, and a line for each convention that they rely on."""
     checked = program.problem.checked
-    writer, outputs, lines = _Writer(), checked.outputs, []
+    writer, outputs, lines = _Writer(checked.columns), checked.outputs, []
     for term, type_ in zip(formulas(program), checked.vocabulary.result_types, strict=True):
         shown = _labelled(term, type_.members) if isinstance(type_, Distinct) else term
         least = Binding.SUM if outputs and type_ == BOOL else Binding.NONE
         lines.append(writer.write(shown, least))
     if len(outputs) == len(lines):
         named = zip(outputs, lines, strict=True)
-        lines = [f"{_name(output.variable.name)} = {line}" for output, line in named]
+        lines = [f"{_variable(output.variable.name)} = {line}" for output, line in named]
     lines += sorted(writer.notes)
     if len(lines) == 1:
         return lines[0] + "\n"
@@ -98,7 +99,8 @@ def _labelled(term: Term, members: tuple[str, ...]) -> Term:
 
 
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, columns: Iterable[Variable]) -> None:
+        self.columns = {column.name for column in columns}
         self.notes: set[str] = set()
 
     def write(self, term: Term, least: int = Binding.NONE) -> str:
@@ -108,9 +110,9 @@ class _Writer:
     def _bare(self, term: Term) -> tuple[str, Binding]:
         operator, operands = term.operator, term.operands
         if isinstance(term.value, Variable):
-            return _name(term.value.name), Binding.ATOM
+            return _variable(term.value.name), Binding.ATOM
         if isinstance(term.value, str):
-            return _name(term.value), Binding.ATOM
+            return _name(term.value, quoted=term.value in self.columns), Binding.ATOM
         if isinstance(term.value, int | float):
             return _number(term.value)
         if term.type == INT and operator in WRAPPING:
@@ -134,6 +136,9 @@ class _Writer:
 
     def _infix(self, term: Term) -> tuple[str, Binding]:
         (sign, binding), (left, right) = _INFIX[term.operator], term.operands
+        if isinstance(left.value, Variable) and isinstance(left.value.declared, Distinct):
+            members = left.value.declared.members if term.operator in ("=", "!=") else ()
+            right = _labelled(right, members)
         # Only arithmetic, or a run of one connective, reads from the left without parentheses.
         is_run = binding == Binding.LOGIC and left.operator == term.operator
         chains = binding >= Binding.SUM or is_run
@@ -164,8 +169,14 @@ def _number(value: float) -> tuple[str, Binding]:
     return text, Binding.SUM if text.startswith("-") else binding
 
 
-def _name(name: str) -> str:
-    if simple := re.fullmatch("([A-Za-z])([0-9]*)", name):
+def _variable(name: str) -> str:
+    """A name that would pass for a constant, such as 2019, is put in quotes."""
+    is_constant = re.fullmatch(r"[-+]?[\d.,]+|true|false|NaN", name)
+    return _name(name, quoted=bool(is_constant))
+
+
+def _name(name: str, *, quoted: bool) -> str:
+    if not quoted and (simple := re.fullmatch("([A-Za-z])([0-9]*)", name)):
         return f"{simple[1]}_{{{simple[2]}}}" if simple[2] else name
     text = "".join(_ESCAPES.get(each, each if each.isprintable() else " ") for each in name)
-    return rf"\text{{{text}}}"
+    return rf"\text{{``{text}''}}" if quoted else rf"\text{{{text}}}"

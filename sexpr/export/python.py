@@ -143,15 +143,15 @@ class _Writer:
         yield from (self._take(each, self.run, "tuple") for each in outputs if each in used)
 
     def _take(self, variable: Variable, owner: str = "", container: str = "list") -> str:
-        name = self.module.name(variable)
-        return f"{owner}{name} = {from_caller(name, variable.declared, container)}"
+        value = from_caller(self.module.parameter(variable), variable.declared, container)
+        return f"{owner}{self.module.name(variable)} = {value}"
 
     def _call(self, function: Function) -> str:
         given = self._listed(tuple(self.needs.passed_along(function)))
         return f"{self.run}{self.module.name(function)}({given})"
 
     def _listed(self, variables: tuple[Variable, ...]) -> str:
-        return ", ".join(map(self.module.name, variables))
+        return ", ".join(map(self.module.parameter, variables))
 
     def _frames(self) -> list[str]:
         """At worst, each level of the program passes a lazy argument through every function."""

@@ -8,7 +8,7 @@ import math
 import re
 import unicodedata
 from collections import ChainMap
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 from ..typed.expressions import Apply
 from ..typed.types import (
@@ -52,6 +52,15 @@ class Identifiers:
             self._names[thing] = self.fresh(name)
         return self._names[thing]
 
+    def claim(self, things: Iterable[tuple[Hashable, str]]) -> None:
+        """Name first the things that can keep their names, so that none takes another's."""
+        named = list(things)
+        for thing, name in named:
+            if _identifier(name) == name and name not in self._taken:
+                self.of(thing, name)
+        for thing, name in named:
+            self.of(thing, name)
+
     def fresh(self, name: str) -> str:
         found = stem = _identifier(name)
         while found in self._taken:
@@ -65,7 +74,9 @@ def _identifier(name: str) -> str:
     # Python reads identifiers in this normal form, so two that differ only before it would clash.
     text = unicodedata.normalize("NFKC", _WORDS.get(name, name))
     kept = "".join(letter if f"_{letter}".isidentifier() else "_" for letter in text)
-    word = re.sub("_+", "_", kept).strip("_") or "unnamed"
+    # In a class, Python changes a name that starts with two underscores. Loops here assign to one.
+    is_plain = kept == name and name != "_" and not name.startswith("__")
+    word = (name if is_plain else re.sub("_+", "_", kept).strip("_")) or "unnamed"
     word = word if word.isidentifier() else f"n_{word}"
     return f"{word}_" if word in _RESERVED else word
 

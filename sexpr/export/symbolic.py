@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import builtins
+import math
 import operator
 import sys
 from collections.abc import Callable, Iterator
@@ -20,6 +22,18 @@ from ..typed.types import BOOL, FLOAT, INT, Type
 from . import runtime
 from .formula import Term, formulas
 from .spelling import MODULAR, WRAPPING, Identifiers
+from .sympy_functions import (
+    OWN,
+    Modulo,
+    Piecewise,
+    Quotient,
+    Remainder,
+    ToFloat,
+    Truncate,
+    Wrap,
+    double,
+)
+from .sympy_functions import ProtectedDivide as ProtectedDivide
 
 if TYPE_CHECKING:
     from ..programs.program import Program
@@ -30,41 +44,25 @@ _MOST_CALLS = 3_000_000
 _ELEMENTARY = ("sin", "cos", "tan", "tanh", "exp", "log", "sqrt")
 
 
-class ProtectedDivide(sympy.Function):  # type: ignore[misc]
-    """`a / b`, or 1 where `b` is zero. A Piecewise says the same, but explodes when nested."""
-
-    nargs = 2
-    is_real = True
-
-    @classmethod
-    def eval(cls, a: Any, b: Any) -> Any:
-        if b.is_number:
-            return sympy.S.One if b.is_zero else a / b
-        return None
-
-    def _eval_rewrite_as_Piecewise(self, a: Any, b: Any, **_: Any) -> Any:  # noqa: N802
-        return sympy.Piecewise((1, sympy.Eq(b, 0)), (a / b, True))
-
-    @staticmethod
-    def _imp_(a: Any, b: Any) -> Any:
-        return (np.where(b == 0, 1.0, a) / np.where(b == 0, 1.0, b))[()]
-
-
-def _unless_zero(divisor: Any, fallback: Any, result: Callable[[], Any]) -> Any:
-    if divisor.is_zero:
-        return sympy.sympify(fallback, strict=True)
-    return sympy.Piecewise((fallback, sympy.Eq(divisor, 0)), (result(), True))
-
-
-def _saturated(n: Any) -> Any:
-    return sympy.Max(-(2**63), sympy.Min(2**63 - 1, n, evaluate=False), evaluate=False)
+def _either(test: Any, yes: Any, no: Any) -> Any:
+    """A choice of truths. Nested in other logic, sympy's ITE goes wrong under `lambdify`."""
+    return (test & yes) | (~test & no)
 
 
 def _relation(relation: Any) -> Callable[[Any, Any], Any]:
     def relate(a: Any, b: Any) -> Any:
         if sympy.nan in (a, b):
             return sympy.true if relation is sympy.Ne else sympy.false
-        return sympy.piecewise_fold(relation(a, b))
+        # A test may hold no Piecewise, and sympy's own way of moving one out can lose a branch.
+        parts = sympy.preorder_traversal(sympy.Tuple(a, b))
+        choice = next((part for part in parts if isinstance(part, sympy.Piecewise)), None)
+        if choice is None:
+            return relation(a, b)
+        result = sympy.false
+        for value, test in reversed(choice.args):
+            holds = relate(a.xreplace({choice: value}), b.xreplace({choice: value}))
+            result = _either(test, holds, result)
+        return result
 
     return relate
 
@@ -76,15 +74,15 @@ _ON_FLOATS: dict[str, Callable[..., Any]] = {
     "*": operator.mul,
     "/": operator.truediv,
     "%": ProtectedDivide,
-    "mod": lambda a, b: a - b * sympy.floor(a / b),
+    "mod": Remainder,
     "neg": operator.neg,
     "abs": sympy.Abs,
-    "min": lambda a, b: sympy.Min(a, b, evaluate=False),
-    "max": lambda a, b: sympy.Max(a, b, evaluate=False),
+    "min": lambda a, b: sympy.Min(a, b, evaluate=a.is_Number and b.is_Number),
+    "max": lambda a, b: sympy.Max(a, b, evaluate=a.is_Number and b.is_Number),
     "floor": sympy.floor,
     "pow": operator.pow,
     "float": lambda x: x,
-    "int": lambda x: _saturated(sympy.sign(x) * sympy.floor(abs(x))),
+    "int": Truncate,
     "=": _relation(sympy.Eq),
     "!=": _relation(sympy.Ne),
     "<": _relation(sympy.Lt),
@@ -97,9 +95,11 @@ _OPERATORS: dict[Type, dict[str, Callable[..., Any]]] = {
     FLOAT: _ON_FLOATS,
     INT: _ON_FLOATS
     | {
-        "/": lambda a, b: _unless_zero(b, 0, lambda: sympy.floor(a / b)),
-        "%": lambda a, b: _unless_zero(b, 1, lambda: sympy.floor(a / b)),
-        "mod": lambda a, b: _unless_zero(b, a, lambda: _ON_FLOATS["mod"](a, b)),
+        "/": lambda a, b: Quotient(a, b, 0),
+        "%": lambda a, b: Quotient(a, b, 1),
+        "mod": Modulo,
+        "float": ToFloat,
+        "if": lambda test, yes, no: Piecewise((yes, test), (no, True)),
         "int": lambda n: n,
     },
     BOOL: {
@@ -109,7 +109,7 @@ _OPERATORS: dict[Type, dict[str, Callable[..., Any]]] = {
         "xor": sympy.Xor,
         "!=": sympy.Xor,
         "=": sympy.Equivalent,
-        "if": sympy.ITE,
+        "if": _either,
     },
 }
 
@@ -134,14 +134,36 @@ def to_sympy(program: Program) -> Any:
             return _leaf(term)
         inner_wrapped = term.type != INT or term.operator not in MODULAR
         built = _operate(term, [convert(each, inner_wrapped) for each in term.operands])
-        if term.type == INT and wrapped and term.operator in (*WRAPPING, "/", "%"):
-            return sympy.Mod(built + 2**63, 2**64, evaluate=built.is_Integer) - 2**63
+        if term.type == INT and wrapped and term.operator in WRAPPING:
+            return Wrap(built)
         return built
 
     terms = formulas(program)
     with _within_reason():
-        results = tuple(map(convert, terms))
-    return results if len(results) > 1 else results[0]
+        results = _without_captures(sympy.Tuple(*map(convert, terms)), program)
+    return tuple(results) if len(results) > 1 else results[0]
+
+
+def _without_captures(whole: Any, program: Program) -> Any:
+    """Rename each symbol that, under `lambdify`, would hide a function that the formula calls."""
+    known = {*dir(np), *dir(math), *dir(builtins), "reduce", *(each.__name__ for each in OWN)}
+    suspects = [symbol for symbol in whole.free_symbols if symbol.name in known]
+    if not suspects:
+        return whole
+    with sympy.evaluate(False):
+        anonymous = whole.xreplace({symbol: sympy.Dummy() for symbol in whole.free_symbols})
+    called = {
+        name
+        for library in ("numpy", "math")
+        for name in sympy.lambdify([], anonymous, library).__code__.co_names
+    }
+    taken, renamed = {each.name for each in program.problem.checked.inputs}, {}
+    for symbol in suspects:
+        if (name := symbol.name) in called:
+            while name in taken:
+                name += "_"
+            renamed[symbol] = sympy.Symbol(name, **symbol.assumptions0)
+    return whole.xreplace(renamed)
 
 
 def _operate(term: Term, operands: list[Any]) -> Any:
@@ -150,7 +172,7 @@ def _operate(term: Term, operands: list[Any]) -> Any:
         raise Error(f"sympy has nothing like `{name}` on {on}; export it to Python")
     if on == FLOAT and name in _ON_DOUBLES:
         if all(operand.is_Number for operand in operands):
-            return sympy.Float(_ON_DOUBLES[name](*map(float, operands)))
+            return double(_ON_DOUBLES[name](*map(float, operands)))
         if name in ("min", "max") and sympy.nan in operands:
             return sympy.nan
     return _OPERATORS[on][name](*operands)
@@ -184,37 +206,51 @@ def _leaf(term: Term) -> Any:
     if isinstance(term.value, Variable):
         kinds: dict[Type, dict[str, bool]] = {INT: {"integer": True}, FLOAT: {"real": True}}
         return sympy.Symbol(term.value.name, **kinds.get(term.type, {}))
+    if isinstance(term.value, float):
+        return double(term.value)
     return sympy.sympify(term.value, strict=True)
 
 
 def to_sympy_module(program: Program) -> str:
     formula = to_sympy(program)
     whole = sympy.Tuple(*formula) if isinstance(formula, tuple) else formula
-    printer = _Printer()
+    symbols = sorted(whole.free_symbols, key=str)
+    printer = _Printer(symbols)
     lines = ["from sympy import *"]
-    if whole.has(ProtectedDivide):
-        lines.append(f"from {__name__} import ProtectedDivide")
+    if used := [each.__name__ for each in OWN if whole.has(each)]:
+        lines.append(f"from {Wrap.__module__} import {', '.join(used)}")
     lines.append("")
-    for symbol in sorted(whole.free_symbols, key=str):
+    for symbol in symbols:
         lines.append(f"{printer.doprint(symbol)} = {sympy.srepr(symbol)}")
     with _within_reason():
-        return "\n".join([*lines, f"formula = {printer.doprint(whole)}", ""])
+        code = printer.doprint(whole)
+    if whole.is_Atom and not whole.is_Symbol:  # or it would be a plain Python number
+        code = f"S({code})"
+    return "\n".join([*lines, f"formula = {code}", ""])
 
 
 class _Printer(StrPrinter):  # type: ignore[misc]
     """Writes Python, with all the digits of each number and a safe identifier for each symbol."""
 
-    def __init__(self) -> None:
+    def __init__(self, symbols: list[Any]) -> None:
         super().__init__()
         self.names = Identifiers()
-        for taken in (*sympy.__all__, "ProtectedDivide", "formula"):
+        for taken in (*sympy.__all__, *(each.__name__ for each in OWN), "formula"):
             self.names.fresh(taken)
+        self.names.claim((symbol, symbol.name) for symbol in symbols)
 
     def _print_Symbol(self, symbol: Any) -> str:  # noqa: N802
         return self.names.of(symbol, symbol.name)
+
+    def _print_Relational(self, relation: Any) -> str:  # noqa: N802
+        """sympy's `floor` has operators of its own, which take `floor(x) > 1.0` for `x >= 1`."""
+        if not relation.has(sympy.floor):
+            return str(super()._print_Relational(relation))
+        return f"{type(relation).__name__}({self.stringify(relation.args, ', ')})"
 
     def _print_Rational(self, number: Any) -> str:  # noqa: N802
         return f"Rational({number.p}, {number.q})"
 
     def _print_Float(self, number: Any) -> str:  # noqa: N802
-        return repr(float(number))
+        value = float(number)
+        return repr(value) if double(value) == sympy.Float(value) else f"Float({value!r}, 17)"

@@ -7,8 +7,10 @@ import sympy
 from hypothesis import note
 
 import sexpr
+from sexpr.builtins import BUILTINS
 from sexpr.export import to_latex, to_sympy, to_sympy_module
 from sexpr.export.symbolic import ProtectedDivide
+from sexpr.typed.types import BOOL, FLOAT, INT
 from tests.random_problems import random_problem
 from tests.random_programs import random_programs
 from tests.seeds import seeded
@@ -56,6 +58,61 @@ def test_sympy_agrees_with_the_scorer_on_floats(text):
         assert [float(value_at(each, program, point)) for point in points] == pytest.approx(wanted)
     function = sympy.lambdify(sympy.symbols("x z", real=True), formula)
     assert function(*np.array(points).T) == pytest.approx(wanted)
+
+
+POINTS = {
+    INT: [0, 1, -1, 7, 3, -2, 2**53 + 1, 2**63 - 1, -(2**63)],
+    FLOAT: [0.0, 0.1, 1.0, -2.25, 3.0, 1e19],
+    BOOL: [False, True],
+}
+SCALAR_BUILTINS = [
+    overload
+    for name, overloads in BUILTINS.items()
+    for overload in overloads
+    if not overload.effects and not name.startswith(("bit-", "shift-"))
+    if all(type_ in POINTS for type_ in overload.parameters)
+]
+
+
+def assert_lambdified_agrees(types, result, body):
+    names = "abc"[: len(types)]
+    inputs = "".join(f"(input {name} {type_})" for name, type_ in zip(names, types, strict=True))
+    program = sexpr.loads(f"{inputs} (primitive (f) {result} {body}) (main {result})").parse("f")
+    points = list(itertools.product(*(POINTS[type_] for type_ in types)))
+    columns = list(map(np.array, zip(*points, strict=True)))
+    wanted = program(*columns)
+    is_real = np.isfinite(wanted)
+    expected = wanted[is_real].tolist()
+    for formula in (to_sympy(program), read_back(program)):
+        function = sympy.lambdify(list(names), formula)
+        with np.errstate(all="ignore"):
+            together = function(*columns)[is_real].tolist()
+            singly = [function(*point) for point in itertools.compress(points, is_real)]
+        for found in (together, singly):
+            assert found == (pytest.approx(expected, rel=1e-12) if result == FLOAT else expected)
+
+
+@pytest.mark.parametrize(
+    "builtin", SCALAR_BUILTINS, ids=lambda b: " ".join(map(str, [b.name, *b.parameters]))
+)
+def test_each_builtin_agrees_with_the_scorer_under_lambdify(builtin):
+    arguments = " ".join("ab"[: len(builtin.parameters)])
+    assert_lambdified_agrees(builtin.parameters, builtin.result, f"({builtin.name} {arguments})")
+
+
+@pytest.mark.parametrize(
+    ("types", "result", "body"),
+    [
+        ((BOOL, INT, INT), INT, "(+ (* b c) (max b (if a b c)))"),
+        ((INT, INT), INT, "(* 4611686018427387904 (* -3 (/ a b)))"),
+        ((INT, INT), FLOAT, "(* (float a) (float a) (float b))"),
+        ((BOOL, FLOAT, FLOAT), FLOAT, "(if (<= (neg b) (if a 0.0 c)) b 2.0)"),
+        ((BOOL, BOOL, FLOAT), BOOL, "(xor b (if (if a a b) (< 1.0 (floor c)) (if b a b)))"),
+        ((FLOAT,), BOOL, "(< (* a 3.0) 0.3000000000000001)"),
+    ],
+)
+def test_nested_builtins_agree_with_the_scorer_under_lambdify(types, result, body):
+    assert_lambdified_agrees(types, result, body)
 
 
 @seeded(2)
@@ -125,6 +182,22 @@ def test_names_stay_names():
     assert rf"\text{{\}}\textbackslash{{}}input\{{a\}}\$\%{caret}{caret}5c}}" in to_latex(program)
     wanted = sum(sympy.Symbol(each.name, real=True) for each in problem.checked.inputs)
     assert to_sympy(program) == read_back(program) == wanted
+
+
+def test_no_input_hides_a_function_or_a_constant_of_sympys():
+    problem = sexpr.loads("(input sqrt sqrt_ E pi sin Float) (use Float + * sqrt) (main Float)")
+    program = problem.parse("(+ (sqrt sqrt) (+ (* E pi) (* sin sqrt_)))")
+    for formula in (to_sympy(program), read_back(program)):
+        symbols = sympy.symbols("sqrt__ sqrt_ E pi sin", real=True)
+        assert sympy.lambdify(symbols, formula)(4, 2, 3, 5, 7) == program(4, 2, 3, 5, 7) == 31
+
+
+def test_latex_tells_columns_from_numbers_and_labels():
+    problem = sexpr.loads("""(type Side (enum home away)) (input |2019| home Float) (input s Side)
+        (output y Side) (use Float <) (use Side if =)""")
+    text = to_latex(problem.parse("(if (< |2019| home) home (if (= s away) away home))"))
+    assert r"{\text{``home''}} & \text{if } \text{``2019''} < \text{home}" in text
+    assert r"s = \text{away}" in text
 
 
 def test_sympy_is_not_left_to_multiply_out_nested_choices(monkeypatch):

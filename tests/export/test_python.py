@@ -162,3 +162,23 @@ def test_a_vector_in_an_any_has_the_type_that_its_elements_show(value, written, 
     program = sexpr.loads(f"""(input x Any) (define c (the Any {written})) (main (Vector Bool))
         (primitive (ask) (Vector Bool) [(is? {type_} x) (is? {type_} c) (= x c)])""").parse("(ask)")
     assert program(value) == load(program)["program"](value) == [True] * 3
+
+
+def test_a_name_that_python_allows_is_not_taken_by_another():
+    problem = sexpr.loads("""(input |a b| a_b x_ x class class_ Int)
+        (primitive (all) (Vector Int) [|a b| a_b x_ x class class_]) (main (Vector Int))""")
+    module = {}
+    exec(to_python(problem.parse("(all)")), module)
+    named = {"a_b_2": 1, "a_b": 2, "x_": 3, "x": 4, "class__2": 5, "class_": 6}
+    assert module["program"](**named) == [1, 2, 3, 4, 5, 6]
+
+
+def test_no_column_takes_the_name_of_a_method():
+    counter = "(state s Int 0) (primitive (count) Int (set! s (+ s 1)) s)"
+    one, several = {}, {}
+    exec(to_python(sexpr.loads(f"{counter} (input main Int) (main Int)").parse("count")), one)
+    assert one["Run"](main=7).main() == one["program"](main=7) == 1
+    problem = sexpr.loads(f"{counter} (input x Int) (output u Int) (output v Int)")
+    exec(to_python(problem.parse("(values (count) x)"), with_error=True), several)
+    assert (several["Run"](7).u(), several["Run"](7).v()) == (1, 7)
+    assert several["error"](x=7, u=1, v=0) == 1
