@@ -1,6 +1,6 @@
 """Cases that the host supplies: a dict of columns, a data frame, a matrix, or a pair (X, y)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,8 +17,6 @@ from .values import to_column
 def from_data(checked: CheckedProblem, data: Any, limits: Limits) -> Cases:
     """An output that the data holds is taken from it, even if the file could compute it."""
     outputs = [output.variable for output in checked.outputs]
-    if isinstance(data, Cases):
-        data = data.data
     if isinstance(data, tuple) and len(data) == 2 and not isinstance(data[1], tuple):
         given = split(data[0], checked.inputs) | split(data[1], outputs)
     elif has_names(data):
@@ -39,7 +37,7 @@ def from_data(checked: CheckedProblem, data: Any, limits: Limits) -> Cases:
 def has_names(data: object) -> bool:
     return (
         isinstance(data, Mapping)
-        or hasattr(data, "columns")
+        or isinstance(getattr(data, "columns", None), Iterable)
         or (isinstance(data, np.ndarray) and data.dtype.names is not None)
     )
 
@@ -48,8 +46,12 @@ def by_name(
     data: Any, required: Sequence[Variable], optional: Sequence[Variable] = ()
 ) -> dict[Variable, Any]:
     """Each variable's column, as the data holds it. Others are ignored."""
+    if isinstance(data, Cases):
+        if data.native is None:
+            raise Error("these cases belong to a fitness function, so they have no data to run on")
+        data = data.data
     keys = data.dtype.names if isinstance(data, np.ndarray) else getattr(data, "columns", data)
-    titles = Names({str(key): key for key in keys})
+    titles = Names({key.name if isinstance(key, Variable) else str(key): key for key in keys})
     declared = {variable.name for variable in (*required, *optional)}
     found = {}
     for variable in (*required, *optional):
@@ -72,13 +74,23 @@ def common_length(columns: Mapping[Variable, Column]) -> int:
 def split(data: Any, variables: Sequence[Variable]) -> dict[Variable, Any]:
     if has_names(data):
         return by_name(data, variables)
-    matrix = np.asarray(data) if hasattr(data, "__array__") else np.array(data, dtype=object)
+    matrix = _matrix(data)
     if len(variables) == 1 and matrix.ndim == 1:
         return {variables[0]: matrix}
     if matrix.ndim != 2 or matrix.shape[1] != len(variables):
         names = ", ".join(variable.name for variable in variables) or "nothing"
-        raise Error(
-            f"expected named columns, or a matrix with a column for each of {names}; "
-            f"this {type(data).__name__} has shape {matrix.shape}"
-        )
+        kind = type(data).__name__
+        found = f"; this {kind} has shape {matrix.shape}" if matrix.ndim else f", not a {kind}"
+        raise Error(f"expected named columns, or a matrix with a column for each of {names}{found}")
     return dict(zip(variables, matrix.T, strict=True))
+
+
+def _matrix(data: Any) -> Column:
+    if hasattr(data, "toarray"):
+        raise Error("a sparse matrix cannot be read; give its toarray()")
+    if np.ma.is_masked(data):
+        raise Error("the matrix has masked values; fill them or drop their rows")
+    try:
+        return np.asarray(data) if hasattr(data, "__array__") else np.array(data, dtype=object)
+    except ValueError:
+        raise Error("the rows of the data differ in shape") from None

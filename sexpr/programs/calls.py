@@ -108,7 +108,13 @@ class Caller:
                 raise Error(f"the input {variable.name} was given twice")
             given[variable] = argument
         if missing := [variable.name for variable in self.inputs if variable not in given]:
-            raise Error(f"no value was given for {', '.join(missing)}")
+            message = f"no value was given for {', '.join(missing)}"
+            if len(arguments) == 1 and not named and not np.isscalar(arguments[0]):
+                message += (
+                    f", as the {type(arguments[0]).__name__} was taken for {self.inputs[0].name}; "
+                    "give a value or a column for each input, or one dict, data frame or 2-D array"
+                )
+            raise Error(message)
         return {variable: given[variable] for variable in self.inputs}
 
 
