@@ -5,21 +5,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import reprlib
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import sexpr
+from sexpr.check.types import MAX_MEMBERS
+from sexpr.check.use import USABLE
 from sexpr.export import to_latex, to_sympy
 from sexpr.extras import extra
+from sexpr.typed.problem import CEILING
 from sexpr.typed.types import FLOAT, STRING
 
-from .drafting import Draft, declarations, load_draft
+from .drafting import Draft, declarations, distinct, load_draft
 from .engine.running import run
-from .settings import Count, checked
+from .settings import Between, checked
 
 with extra("sklearn"):
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -34,6 +38,8 @@ __all__ = ["SymbolicClassifier", "SymbolicRegressor"]
 
 BUDGET = 100_000
 """When neither a budget nor a time is given. A time would make a seeded fit unrepeatable."""
+
+_Size = Annotated[int, Between(1, CEILING.size)]
 
 _load = lru_cache(8)(load_draft)
 """Cross-validation fits one problem many times, and need compile it only once."""
@@ -59,25 +65,46 @@ class _Symbolic(BaseEstimator):  # type: ignore[misc]
 
     def latex(self) -> str:
         """The program's formula, for LaTeX's math mode."""
-        check_is_fitted(self)
-        return to_latex(self.program_)
+        return to_latex(self._program())
 
     def sympy(self) -> Any:
         """The program's formula as a sympy expression, in which a class is its index."""
-        check_is_fitted(self)
-        return to_sympy(self.program_)
+        return to_sympy(self._program())
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "program_")
 
+    def _forget(self) -> None:
+        """A fit that fails must not leave the last one's program with this one's features."""
+        for name in ("program_", "front_", "history_", "classes_"):
+            if hasattr(self, name):
+                delattr(self, name)
+
+    def _program(self) -> sexpr.Program:
+        """`program_`, which the user may have replaced."""
+        check_is_fitted(self)
+        program: object = self.program_
+        if not isinstance(program, sexpr.Program):
+            shown = reprlib.repr(program)
+            raise sexpr.Error(f"program_ must be a program, such as front_[0][0], not {shown}")
+        if (count := len(program.problem.checked.inputs)) != self.n_features_in_:
+            features = f"the model has {self.n_features_in_} features"
+            raise sexpr.Error(f"program_ takes {count} inputs, but {features}")
+        return program
+
     def _problem(self, classes: Sequence[str]) -> sexpr.Problem:
         numbered = [f"x{number}" for number in range(self.n_features_in_)]
-        *inputs, target = _distinct([*getattr(self, "feature_names_in_", numbered), "y"])
+        *inputs, target = distinct([*getattr(self, "feature_names_in_", numbered), "y"])
         draft = Draft(target, inputs, dict.fromkeys([*inputs, target], FLOAT))
+        if len(classes) > MAX_MEMBERS:
+            raise sexpr.Error(
+                f"y has {len(classes):,} classes, and the limit is {MAX_MEMBERS:,}; "
+                "to predict a quantity, use SymbolicRegressor"
+            )
         if classes:
-            draft.types[target], draft.labels[target] = STRING, _distinct(classes)
-        draft.size = checked(self.max_size, Count | None, "max_size")
-        draft.functions = [self.functions] if isinstance(self.functions, str) else self.functions
+            draft.types[target], draft.labels[target] = STRING, distinct(classes)
+        draft.size = checked(self.max_size, _Size | None, "max_size")
+        draft.functions = _builtins(self.functions)
         return _load(declarations(draft), type(self).__name__)
 
     def _search(self, X: NDArray[Any], y: NDArray[Any], classes: Sequence[str] = ()) -> None:
@@ -98,9 +125,9 @@ class _Symbolic(BaseEstimator):  # type: ignore[misc]
 
     def _outputs(self, X: ArrayLike) -> NDArray[Any]:
         """The program's value on each row. A class is its index."""
-        check_is_fitted(self)
+        program = self._program()
         rows = validate_data(self, X, dtype=np.float64, order="F", reset=False)
-        program, problem = self.program_, self.program_.problem
+        problem = program.problem
         columns = dict(zip(problem.checked.inputs, rows.T, strict=True))
         return problem.scorer.outputs(program.ops, program.values, columns, len(rows))[0]
 
@@ -115,6 +142,7 @@ class SymbolicRegressor(RegressorMixin, _Symbolic):  # type: ignore[misc]
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        self._forget()
         rows, targets = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         self._search(rows, targets.astype(np.float64))
         return self
@@ -131,6 +159,7 @@ class SymbolicClassifier(ClassifierMixin, _Symbolic):  # type: ignore[misc]
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        self._forget()
         rows, labels = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(labels)
         classes, indices = np.unique(labels, return_inverse=True)
@@ -143,11 +172,19 @@ class SymbolicClassifier(ClassifierMixin, _Symbolic):  # type: ignore[misc]
         return np.take(self.classes_, indices)
 
 
-def _distinct(names: Iterable[str]) -> list[str]:
-    """A name that is taken gets underscores after it."""
-    taken: dict[str, None] = {}
-    for name in names:
-        while name in taken:
-            name += "_"
-        taken[name] = None
-    return list(taken)
+def _builtins(functions: object) -> list[str]:
+    """The builtins that the setting `functions` names, each once and as the language spells it."""
+    if functions is None:
+        return []
+    is_one = isinstance(functions, str | bytes | Mapping)
+    found = []
+    for name in functions if isinstance(functions, Iterable) and not is_one else [functions]:
+        if not isinstance(name, str):
+            own = str(getattr(name, "__name__", ""))
+            raise sexpr.Error(
+                f"functions takes the names of builtins, such as "
+                f"{own if own in USABLE else 'sin'!r}, not {reprlib.repr(name)}; "
+                "for a function of your own, write a problem with a primitive"
+            )
+        found.append(USABLE.resolve(name, what="builtin"))
+    return list(dict.fromkeys(found))

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import sexpr
+from sexpr.cases.decoding import UTF_8
 
 from ..wording import result_fields
 from .new import write_new
@@ -20,6 +21,8 @@ from .run import exit_if_interrupted, result_json, watch_search
 
 if TYPE_CHECKING:
     from sexpr import Cases, Program
+
+    from ..survey import Survey
 
 SECONDS = 10.0
 """How long to search when neither a budget nor a time is given."""
@@ -31,6 +34,9 @@ def fit(
     exclude: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="A column not to use.")
     ] = None,
+    encoding: Annotated[
+        str, typer.Option(metavar="NAME", help="The table's encoding, such as cp1252 or utf-16.")
+    ] = UTF_8,
     holdout: Annotated[
         float, typer.Option(metavar="SHARE", help="The share of rows to hold out.")
     ] = 0.25,
@@ -47,7 +53,10 @@ def fit(
     """Find a formula for one column of a table, and save the problem that states the task."""
     if not 0 <= holdout < 1:
         raise sexpr.Error("--holdout must be at least 0 and below 1")
-    path, problem = _save_problem(table, target, exclude or [], holdout, save)
+    found = _survey(table, target, exclude or [], encoding)
+    path, problem = _save_problem(table, found, encoding, holdout, save)
+    for notice in found.notices():
+        err.print(printable(notice))
     if budget is None and seconds is None:
         seconds = SECONDS
     result = watch_search(problem, strategy, budget=budget, seconds=seconds, seed=seed)
@@ -56,6 +65,7 @@ def fit(
     held = _quality(result.program, problem.holdout)[1] if problem.holdout else None
     if as_json:
         report: dict[str, Any] = result_json(result) | {"problem": str(path), measure: trained}
+        report["columns"] = found.read_as
         if held is not None:
             report["holdout"][measure] = held
         print_json(report)
@@ -66,20 +76,25 @@ def fit(
     exit_if_interrupted(result)
 
 
-def _save_problem(
-    table: Path, target: str, excluded: list[str], held_out: float, save: Path | None
-) -> tuple[Path, sexpr.Problem]:
-    """Only a problem that loads is saved, and never over a different file."""
+def _survey(table: Path, target: str, excluded: list[str], encoding: str) -> Survey:
     from sexpr.syntax.files import Files
 
-    from ..drafting import load_draft, problem_text, survey
+    from ..survey import survey
+
+    table = table.resolve()
+    files = Files([table.parent])
+    return survey(files.read(files.table(table.name)), table.name, target, excluded, encoding)
+
+
+def _save_problem(
+    table: Path, found: Survey, encoding: str, held_out: float, save: Path | None
+) -> tuple[Path, sexpr.Problem]:
+    """Only a problem that loads is saved, and never over a different file."""
+    from ..drafting import load_draft, problem_text
 
     table, home = table.resolve(), (save.parent if save else Path()).resolve()
-    files = Files([table.parent])
-    draft = survey(files.read(files.table(table.name)), table.name, target, excluded)
-    for name in draft.skipped:
-        err.print(printable(f"Left out {name}: its cells are neither numbers nor a few labels."))
-    text = problem_text(draft, Path(os.path.relpath(table, home)).as_posix(), held_out)
+    relative = Path(os.path.relpath(table, home)).as_posix()
+    text = problem_text(found.draft, relative, held_out, encoding)
     problem = load_draft(text, (save or table).stem, [home, table.parent])
 
     for attempt in count(1):

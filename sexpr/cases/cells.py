@@ -2,66 +2,58 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+import unicodedata
+from collections.abc import Iterator
 from decimal import Decimal
-from typing import NamedTuple
 
 from ..syntax.names import fold
 from ..typed.types import ANY, BOOL, FLOAT, INT, STRING, Distinct, Type, Value, Vector
+from .numerals import NUMERAL, Mark, Unreadable, numeral
 
-NUMERAL = re.compile(r"[-+−]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?")
-
-_NUMBER_WITH = {
-    mark: re.compile(
-        rf"[-+]?(?=[{mark}]?\d)(?:[1-9]\d{{0,2}}(?:[{group}'’\s]\d{{3}})+|\d*)"
-        rf"(?:[{mark}]\d*)?(?:[eE][-+]?\d{{1,4}})?"
-    )
-    for mark, group in (".,", ",.")
-}
 _TRUTHS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True),
     **dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), False),
+}
+_MISSING = {
+    *("", "-", "--", "–", "—", "?", ".", "..", "na", "n/a", "n.a.", "n.d.", "<na>", "nan", "\\n"),
+    *("null", "none", "nil", "missing", "unknown"),
+    *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
 }
 _VECTOR_TOKEN = re.compile(r'[\[\]]|"[^"]*"|[^\s,\[\]]+')
 DEEPEST = 64
 
 
-class Mark(NamedTuple):
-    decimal: str
-    is_certain: bool
-    """Otherwise it is only the usual one, and the other may not be taken for thousands."""
+class Missing(Unreadable):
+    """The cell stands for no value."""
 
 
-class Unreadable(Exception):
-    """Its message completes a sentence about the cell."""
+def is_missing(cell: str) -> bool:
+    """Whether a cell stands for no value, unless its column's type has a value of that name."""
+    return cell.strip().lower() in _MISSING
 
 
-def decimal_mark(cells: Iterable[str]) -> str | None:
-    """The mark of the first number that can be read in only one way, as 1,5 can and 1,500 not."""
-    for cell in cells:
-        if "," in cell or "." in cell:
-            marks = [mark for mark, form in _NUMBER_WITH.items() if form.fullmatch(cell.strip())]
-            if len(marks) == 1:
-                return marks[0]
-    return None
-
-
-def likely_type(cells: Iterable[str]) -> Type:
-    """A few bad cells do not make numbers into text: reading the column will name them."""
-    filled = [text for cell in cells if (text := cell.strip())]
-    numbers = sum(any(form.fullmatch(text) for form in _NUMBER_WITH.values()) for text in filled)
-    if 2 * numbers >= len(filled):
-        return FLOAT
-    return BOOL if all(text.lower() in _TRUTHS for text in filled) else STRING
+def is_truth(cell: str) -> bool:
+    return cell.strip().lower() in _TRUTHS
 
 
 def read_cell(cell: str, type_: Type, mark: Mark) -> Value:
+    try:
+        return _read(cell, type_, mark)
+    except Unreadable as reason:
+        if not is_missing(cell):
+            raise
+        raise Missing(f"{reason}; the cell is missing" if cell.strip() else "is missing") from None
+
+
+def _read(cell: str, type_: Type, mark: Mark) -> Value:
     text = cell.strip()
     match type_:
         case Distinct(members=()):
-            return read_cell(cell, type_.base, mark)
+            return _read(cell, type_.base, mark)
         case _ if type_ == STRING:
             return cell
+        case _ if type_ == ANY and cell:
+            return _anything(cell, mark)
         case _ if not text:
             raise Unreadable("is missing")
         case Distinct():
@@ -74,14 +66,13 @@ def read_cell(cell: str, type_: Type, mark: Mark) -> Value:
             return _integer(text, mark)
         case _ if type_ == FLOAT:
             return _float(text, mark)
-        case _ if type_ == ANY:
-            return _anything(text, mark)
     raise Unreadable(f"cannot be read as {type_}")
 
 
 def member_number(name: str, enum: Distinct) -> int:
-    if name in enum.members:
-        return enum.members.index(name)
+    for spelling in (name, unicodedata.normalize("NFC", name)):
+        if spelling in enum.members:
+            return enum.members.index(spelling)
     fits = [k for k, member in enumerate(enum.members) if fold(member) == fold(name)]
     if len(fits) != 1:
         raise Unreadable(f"is not a member of {enum}: {', '.join(enum.members[:20])}")
@@ -96,17 +87,8 @@ def _truth(text: str) -> bool:
 
 def _digits(text: str, mark: Mark) -> str:
     """The number as Python writes it."""
-    text = text.replace("−", "-")
-    other = "." if mark.decimal == "," else ","
-    if _NUMBER_WITH[mark.decimal].fullmatch(text):
-        if other in text and not mark.is_certain:
-            raise Unreadable(
-                f"is ambiguous: {other!r} may mark decimals or thousands; "
-                f"write decimals with {mark.decimal!r}, and thousands with nothing"
-            )
-        return re.sub(rf"[{other}'’\s]", "", text).replace(",", ".")
-    if _NUMBER_WITH[other].fullmatch(text):
-        raise Unreadable(f"has {other!r} as its decimal mark, but the table has {mark.decimal!r}")
+    if found := numeral(text):
+        return found.literal(mark)
     raise Unreadable("is not a number")
 
 
@@ -125,14 +107,15 @@ def _integer(text: str, mark: Mark) -> int:
     return int(value)
 
 
-def _anything(text: str, mark: Mark) -> Value:
+def _anything(cell: str, mark: Mark) -> Value:
+    text = cell.strip()
     if text.lower() in ("true", "false", "nil"):
         return text.lower() == "true" or None
     if text.startswith("["):
         return _vector(text, Vector(ANY), mark)
     if NUMERAL.fullmatch(text):
         return _integer(text, mark) if text.lstrip("+-−").isdigit() else _float(text, mark)
-    return text
+    return cell
 
 
 def _vector(text: str, type_: Vector, mark: Mark) -> Value:
@@ -153,7 +136,8 @@ def _item(token: str, rest: Iterator[str], type_: Type, depth: int) -> Value:
     if type_ == ANY and token.lower() == "false":  # unlike nil, it shows a vector to be of Bool
         return False
     if token != "[" and not isinstance(type_, Vector):
-        return read_cell(token.strip('"'), type_, Mark(".", is_certain=True))
+        text = token.strip('"')
+        return _read(text.strip() if type_ == ANY else text, type_, Mark(".", is_certain=True))
     if token != "[" or depth > DEEPEST or not (isinstance(type_, Vector) or type_ == ANY):
         raise Unreadable(f"does not hold a {type_} where one belongs; a vector looks like [1 2 3]")
     element = type_.element if isinstance(type_, Vector) else ANY

@@ -10,7 +10,7 @@ from itertools import islice, pairwise
 
 from ..errors import Error
 from ..syntax.names import nearest
-from .cells import NUMERAL
+from .numerals import NUMERAL
 
 SEPARATORS = ",;\t"
 SEARCHED_ROWS = 100
@@ -22,6 +22,10 @@ class Header:
     titles: tuple[str, ...]
     separator: str
     line: int
+    is_padded: bool
+    """Whether a space follows each separator, so that spaces before a cell are only layout."""
+    is_cut: bool
+    """Whether the row may go on beyond the text that was searched."""
 
     @property
     def named(self) -> int:
@@ -30,6 +34,8 @@ class Header:
 
 def find_header(text: str, file_name: str, names: Sequence[str]) -> Header:
     """The widest row near the top that holds all the names or, given none, looks like titles."""
+    # The limit belongs to the whole process, so it is only ever raised.
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     readings = [list(_top_rows(text, separator)) for separator in SEPARATORS]
     if not any(readings):
         raise Error(f"{file_name} is empty")
@@ -45,7 +51,7 @@ def find_header(text: str, file_name: str, names: Sequence[str]) -> Header:
     absent = {row: _absent(names, row.titles) for row in rows}
     fewest = min(map(len, absent.values()))
     if fewest == 0:
-        return _widest([row for row in rows if not absent[row]])
+        return _topmost([row for row in rows if not absent[row]])
     closest = [row for row in rows if len(absent[row]) == fewest]
     header = _widest([row for row in closest if row in plausible] or closest)
     raise _no_column(absent[header][0], header, file_name)
@@ -97,18 +103,43 @@ def _absent(names: Sequence[str], titles: Sequence[str]) -> list[str]:
 
 
 def _top_rows(text: str, separator: str) -> Iterator[Header]:
-    top = io.StringIO(text[:SEARCHED_CHARACTERS], newline="")
-    reader = csv.reader(top, delimiter=separator, skipinitialspace=True)
+    lines = io.StringIO(text[:SEARCHED_CHARACTERS], newline="").readlines()
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    start = 0
     try:
         for cells in islice(reader, SEARCHED_ROWS):
+            end = reader.line_num
             if any(titles := tuple(" ".join(cell.split()) for cell in cells)):
-                yield Header(titles, separator, reader.line_num)
+                is_cut = end == len(lines) and len(text) > SEARCHED_CHARACTERS
+                is_padded = _is_padded("".join(lines[start:end]), separator)
+                yield Header(titles, separator, end, is_padded, is_cut)
+            start = end
     except csv.Error:  # a wrong separator, or damage that reading the rows will report
         return
 
 
+def _is_padded(row: str, separator: str) -> bool:
+    _, *later = re.sub('"[^"]*"', "x", row).rstrip(f"{separator} \r\n").split(separator)
+    return bool(later) and all(cell.startswith(" ") for cell in later)
+
+
 def _could_head(row: Header, below: Header) -> bool:
-    return len(row.titles) == len(below.titles) and not any(map(NUMERAL.fullmatch, row.titles))
+    fits = len(row.titles) == len(below.titles) or below.is_cut
+    return fits and not any(map(NUMERAL.fullmatch, row.titles))
+
+
+def _topmost(rows: Sequence[Header]) -> Header:
+    """The widest row, unless that is data with a label that spells a name.
+
+    Such a row is wider only by filling columns that the header leaves untitled, such as an index.
+    """
+    widest = _widest(rows)
+    has_numbers = any(map(NUMERAL.fullmatch, widest.titles))
+    for row in rows:
+        is_alike = (row.separator, len(row.titles)) == (widest.separator, len(widest.titles))
+        if is_alike and row.named > 1 and (has_numbers or all(row.titles[1:])):
+            return row if row.line < widest.line and 2 * row.named >= widest.named else widest
+    return widest
 
 
 def _widest(rows: Sequence[Header]) -> Header:

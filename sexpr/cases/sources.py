@@ -69,11 +69,12 @@ def _generate(
             return {v: as_column([row[k] for row in rows], v.type) for k, v in cells}, len(rows)
         case Sample():
             return _sample(origin, limits), origin.count
-        case Csv(path):
+        case Csv(path, encoding):
             if not variables:
                 raise Error("a table needs an input or an output to fill")
             wanted = {variable.name: variable.declared for variable in variables}
-            read = read_columns(files.read(path), str(path), wanted)
+            legacy = files.is_legacy(path)
+            read = read_columns(files.read(path), str(path), wanted, encoding, legacy=legacy)
             return {v: read[v.name] for v in variables}, len(read[variables[0].name])
 
 

@@ -11,7 +11,8 @@ from ..errors import Error
 from ..native.columns import Column, as_column
 from ..syntax.reader import INT_RANGE
 from ..typed.types import ANY, BOOL, FLOAT, INT, STRING, UNIT, Distinct, Type, Value, Vector, erase
-from .cells import DEEPEST, Unreadable, member_number
+from .cells import DEEPEST, member_number
+from .numerals import Unreadable
 
 _DTYPES: dict[Type, type] = {BOOL: np.bool_, INT: np.int64, FLOAT: np.float64}
 
@@ -49,7 +50,7 @@ def is_column(given: object, type_: Type) -> bool:
     base, depth = erase(type_), 0
     while isinstance(base, Vector):
         base, depth = base.element, depth + 1
-    if dimensions := getattr(given, "ndim", 0):
+    if not isinstance(given, type) and (dimensions := getattr(given, "ndim", 0)):
         return dimensions > depth or getattr(given, "dtype", None) == object  # noqa: E721
     return isinstance(given, list | tuple | range) and depth == 0 and base != ANY
 

@@ -115,7 +115,10 @@ def _define_adf(adf: Offer, index: int, branch: BranchPlan, plan: Plan) -> None:
 def _refuse_twins(branch: BranchPlan, plan: Plan) -> None:
     """Program text must be able to tell any two offers apart, at worst by `the`."""
     seen: dict[Hashable, Offer] = {}
+    taken = {branch.type, *(type_ for offer in branch.offers for type_ in offer.parameter_types)}
     for offer in branch.offers:
+        if not plan.every_slot and taken.isdisjoint((offer.type, ANY)):
+            continue  # it fits no slot, so no program holds it
         slots = tuple(map(plan.slot, offer.parameter_types))
         twin = seen.setdefault((offer.name, offer.is_spelt_as_value, slots, offer.type), offer)
         if twin is not offer and Kind.EPHEMERAL not in (offer.kind, twin.kind):

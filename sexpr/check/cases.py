@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, cast
 
+from ..declare.columns import encoding_in
 from ..declare.declarations import Section
 from ..declare.shapes import limit_options
 from ..syntax.diagnostics import error
@@ -26,6 +27,7 @@ MAX_DRAW_EXPRESSIONS = 500
 """Each is compiled by itself."""
 
 _SOURCES = Names({name: name for name in ("every", "rows", "csv", "sample")})
+_OWN_OPTIONS = {"sample": ["seed"], "csv": ["encoding"]}
 _HOLDOUT_SEEDS = 2**32  # where default seeds start, so that no two samples share one
 
 
@@ -61,7 +63,7 @@ class _Sources:
         if form.is_a("limits"):
             raise error("only `holdout` has its own limits, after its sources", form.span)
         name = _SOURCES.resolve(form.head.name, form.head.span, "source of cases")
-        known = ["shuffle", "part", "seed"] if name == "sample" else ["shuffle", "part"]
+        known = ["shuffle", "part", *_OWN_OPTIONS.get(name, ())]
         nodes, options = split_options(form.arguments, known)
         origin: Origin
         match name, nodes:
@@ -70,7 +72,7 @@ class _Sources:
             case "rows", [_, *_]:
                 origin = self.rows(nodes)
             case "csv", [Constant(str(file), span)]:
-                origin = Csv(self.constants.files.table(file, span))
+                origin = Csv(self.constants.files.table(file, span), encoding_in(options))
             case "sample", [count, *draws]:
                 seed = self.count(options["seed"], 0) if "seed" in options else default_seed
                 origin = self.sample(count, seed, draws, form)

@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from ..declare.columns import column_values
+from ..declare.columns import column_values, encoding_in
 from ..declare.shapes import label
 from ..errors import Fault
 from ..graphs import components
 from ..syntax.diagnostics import Diagnostics, already_reported, error
 from ..syntax.files import Files
-from ..syntax.forms import Constant, Form, Node, Symbol, VectorForm
+from ..syntax.forms import Constant, Form, Node, Symbol, VectorForm, split_options
 from ..syntax.names import Names
 from ..syntax.source import Span
 from ..typed.expressions import Box, Expression, Function, Literal, VectorOf
@@ -193,14 +193,15 @@ class Constants:
         return tuple([self._keep(item, span) for item in value])
 
     def _column(self, form: Form) -> Literal:
-        match form.arguments:
+        arguments, options = split_options(form.arguments, ["encoding"])
+        match arguments:
             case [Constant(str(file), span), title, type_node]:
                 type_ = self.scope.types.resolve(type_node, self.diagnostics)
             case _:
                 raise form.usage('(column "FILE" "TITLE" TYPE)')
         if type_ == NEVER or self._room < 0:
             raise already_reported()
-        values = column_values(self.files, file, span, label(title), type_)
+        values = column_values(self.files, file, span, label(title), type_, encoding_in(options))
         return Literal(Vector(erase(type_)), self._keep(values, form.span))
 
 

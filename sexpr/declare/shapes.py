@@ -16,7 +16,7 @@ from ..syntax.forms import Constant, Form, Keyword, Node, Symbol, split_options
 from ..syntax.names import Names
 from ..typed.problem import Limits
 from . import declarations as d
-from .columns import column_names
+from .columns import column_names, encoding_in
 
 MAX_PARAMETERS = 64
 
@@ -57,11 +57,18 @@ def declare_input(form: Form, files: Files) -> Declared:
 
 
 def _columns(form: Form, files: Files) -> list[str]:
-    match form.arguments:
-        case [Constant(str(file), span)]:
-            return column_names(files, file, span, [])
-        case [Constant(str(file), span), Keyword(word), *names] if word.lower() == "except":
-            return column_names(files, file, span, [label(name) for name in names])
+    # :except takes any number of names, so it is set aside before the other options are read.
+    nodes, excepted, is_excepting = [], [], False
+    for node in form.arguments:
+        if isinstance(node, Keyword):
+            is_excepting = node.name.lower() == "except"
+        if not is_excepting:
+            nodes.append(node)
+        elif not isinstance(node, Keyword):
+            excepted.append(label(node))
+    match split_options(nodes, ["except", "encoding"]):
+        case [Constant(str(file), span)], options:
+            return column_names(files, file, span, excepted, encoding_in(options))
     raise form.usage('(columns "FILE" :except NAME…)')
 
 

@@ -17,6 +17,8 @@ MAX_SOURCE_BYTES = 16 * 2**20
 MAX_TABLE_BYTES = 2**30
 
 _SHIPPED = Path("<shipped>")
+_TABLE_RULES = "<table rules 2>"
+"""A reading of this name beside a table records that today's rules read it."""
 _LIBRARIES = ("grammars", "problems")
 
 
@@ -93,7 +95,14 @@ class Files:
 
     def table(self, name: str, span: Span | None = None) -> Path:
         """The key of the table named at `span`, beside that file."""
-        return self._find(name, span, MAX_TABLE_BYTES, ())
+        key = self._find(name, span, MAX_TABLE_BYTES, ())
+        if self._on_disk:
+            self._keys[key.as_posix(), _TABLE_RULES] = key
+        return key
+
+    def is_legacy(self, table: Path) -> bool:
+        """Whether release 0.1.0 recorded the table, so that its rules must give the same cases."""
+        return (table.as_posix(), _TABLE_RULES) not in self._keys
 
     def read(self, key: Path) -> bytes:
         return self._data[key]

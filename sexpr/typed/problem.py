@@ -103,6 +103,7 @@ class Rows:
 @dataclass(frozen=True)
 class Csv:
     path: Path
+    encoding: str
 
 
 @dataclass(frozen=True)

@@ -95,6 +95,9 @@ def test_more_functions():
         ({"max_size": 0}, "max_size"),
         ({"budget": -1}, "budget"),
         ({"strategy": "nope"}, "nope"),
+        ({"max_size": 10**9}, "max_size"),
+        ({"functions": [np.cos]}, "names of builtins, such as 'cos'"),
+        ({"functions": np.sin}, "names of builtins"),
         ({"functions": ["sine"]}, "^[^<]*sine"),
     ],
 )
@@ -104,3 +107,28 @@ def test_a_bad_setting_is_named(settings, cause):
         model.fit([[1], [2]], [1, 2])
     with pytest.raises(NotFittedError):
         model.latex()
+
+
+def test_a_function_may_be_named_twice_or_be_there_already():
+    x = np.linspace(-9, 9, 50)[:, None]
+    model = SymbolicClassifier(functions=["sin", "SIN", "+", "<"], **QUICK).fit(x, x[:, 0] > 0)
+    assert model.score(x, x[:, 0] > 0) == 1
+
+
+def test_a_model_that_was_left_unusable_says_so():
+    model = SymbolicRegressor(**QUICK).fit([[1, 2], [3, 4]], [1, 3])
+    model.program_ = model.front_[0]
+    with pytest.raises(sexpr.Error, match="program_ must be a program"):
+        model.predict([[1, 2]])
+    with pytest.raises(sexpr.Error, match="budget"):
+        model.set_params(budget=-1).fit([[1], [3]], [1, 3])
+    with pytest.raises(NotFittedError):
+        model.predict([[1]])
+
+
+def test_classes_may_have_the_names_of_features():
+    scores = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 2)), columns=["home", "y"])
+    winners = np.where(scores["home"] > scores["y"], "home", "y")
+    model = pickle.loads(pickle.dumps(SymbolicClassifier(random_state=0).fit(scores, winners)))
+    np.testing.assert_array_equal(model.predict(scores), winners)
+    np.testing.assert_array_equal(model.program_(scores), winners)
