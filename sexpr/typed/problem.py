@@ -105,6 +105,7 @@ class Rows:
 @dataclass(frozen=True)
 class Csv:
     path: Path
+    encoding: str
 
 
 @dataclass(frozen=True)
