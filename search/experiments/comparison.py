@@ -57,7 +57,7 @@ class Comparison(Results):
     legend = (
         "Means, with 95% confidence intervals. Effort is Koza's: the candidates needed to solve\n"
         "with 99% certainty. Success is tested by Fisher's exact test, error and candidates\n"
-        "processed by Student's t-test; p is corrected by Holm's method over all the tests."
+        "processed by Welch's t-test; p is corrected by Holm's method over all the tests."
     )
 
     @cached_property

@@ -71,7 +71,7 @@ def fisher_test(first: Estimate, second: Estimate) -> float:
 
 
 def t_test(first: Estimate, second: Estimate) -> float | None:
-    """The two-sided p-value of Student's t-test, or None where a sample is too small for it."""
+    """The two-sided p-value of Welch's t-test, or None where a sample is too small for it."""
     if first.deviation is None or second.deviation is None:
         return None
     scale = max(first.deviation, second.deviation)
@@ -80,6 +80,7 @@ def t_test(first: Estimate, second: Estimate) -> float | None:
     test = scipy.stats.ttest_ind_from_stats(
         *(first.mean / scale, first.deviation / scale, first.samples),
         *(second.mean / scale, second.deviation / scale, second.samples),
+        equal_var=False,
     )
     return float(test.pvalue)
 

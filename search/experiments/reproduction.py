@@ -41,7 +41,7 @@ class Figure(NamedTuple):
 class Reproduction(Results):
     legend = (
         "Each figure is published → measured. A ≠ in place of the arrow marks a difference beyond\n"
-        "chance: p < 0.05 by Fisher's exact test or Student's t, Holm-corrected in each table."
+        "chance: p < 0.05 by Fisher's exact test or Welch's t, Holm-corrected in each table."
     )
 
     def __init__(self, tables: Tables, records: Iterable[Record]) -> None:

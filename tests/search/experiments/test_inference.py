@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 from scipy import stats
 
@@ -38,7 +39,9 @@ def test_equal_values_have_no_spread_and_differ_only_from_other_values():
 def test_huge_values_do_not_overflow():
     small, huge = estimate_mean([1, 2, 3]), estimate_mean([1e300, 2e300, 3e300])
     assert huge.deviation == pytest.approx(1e300)
-    assert t_test(small, huge) == pytest.approx(stats.ttest_ind([1, 2, 3], [0, 0, 0]).pvalue)
+    assert t_test(small, huge) == pytest.approx(
+        stats.ttest_ind([1, 2, 3], [0, 0, 0], equal_var=False).pvalue
+    )
     assert estimate_mean([0, 1.7e308]).high is None
 
 
@@ -53,10 +56,18 @@ def test_fishers_test_is_two_sided():
     assert fisher_test(rate(4, 4), rate(0, 4)) == pytest.approx(2 / 70)
 
 
-def test_the_t_test_is_students():
+def test_the_t_test_is_welchs():
     first, second = [1, 2, 3, 4], [2, 30, 7, 19, 11, 40]
-    expected = stats.ttest_ind(first, second).pvalue
+    expected = stats.ttest_ind(first, second, equal_var=False).pvalue
     assert t_test(estimate_mean(first), estimate_mean(second)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("spread", [5, 0.2])
+def test_samples_of_unequal_size_and_spread_seldom_differ_by_chance(spread):
+    draw = np.random.default_rng(1).normal
+    pairs = [(draw(0, spread, 5).tolist(), draw(0, 1, 30).tolist()) for _ in range(500)]
+    p_values = np.array([t_test(*map(estimate_mean, pair)) for pair in pairs])
+    assert 0.02 < np.mean(p_values < 0.05) < 0.08
 
 
 def test_holms_correction_steps_down_and_keeps_the_order():
