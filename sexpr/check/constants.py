@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +11,7 @@ from ..declare.columns import column_values
 from ..declare.shapes import label
 from ..errors import Fault
 from ..graphs import components
-from ..syntax.diagnostics import Diagnostics, already_reported, error
+from ..syntax.diagnostics import Diagnostics, SourceError, already_reported, error
 from ..syntax.files import Files
 from ..syntax.forms import Constant, Form, Node, Symbol, VectorForm
 from ..syntax.names import Names
@@ -20,7 +22,9 @@ from ..typed.types import (
     ANY,
     BOOL,
     FLOAT,
+    INT,
     NEVER,
+    STRING,
     TYPE_OF_SCALAR,
     Distinct,
     Type,
@@ -41,12 +45,27 @@ MAX_COMPUTED = 500
 """Of those that need running; values that are written out do not count."""
 
 _SHARE_OF_STEPS = 100  # one constant may take this fraction of the ceiling
+_COMPUTED_UNCOUNTED = 8
+"""Each takes a compilation, so before any more are computed, a dry run counts them all."""
+_TOO_MANY = f"more than {MAX_COMPUTED} constants need computing"
 
 
 class Constants:
+    """`dry_run` checks the whole file again, with a `Constants` that has no `dry_run`.
+
+    That one runs nothing: it only counts, and gives a stand-in for each computed value.
+    """
+
     def __init__(
-        self, scope: Scope, files: Files, limits: Limits, ceiling: Limits, diagnostics: Diagnostics
+        self,
+        scope: Scope,
+        files: Files,
+        limits: Limits,
+        ceiling: Limits,
+        diagnostics: Diagnostics,
+        dry_run: Callable[[Diagnostics], object] | None,
     ) -> None:
+        self._dry_run = dry_run
         self.scope = scope
         self.files = files
         self.diagnostics = diagnostics
@@ -158,11 +177,16 @@ class Constants:
         return Literal(expression.type, self._keep(value, span))
 
     def _compute(self, expression: Expression, span: Span) -> object:
-        if self.diagnostics.found or expression.type == NEVER:
+        # A stand-in can cause errors of its own, which must not stop the count.
+        if (self._dry_run and self.diagnostics.found) or expression.type == NEVER:
             raise already_reported()
         self._computed += 1
         if self._computed > MAX_COMPUTED:
-            raise error(f"more than {MAX_COMPUTED} constants need computing", span)
+            raise error(_TOO_MANY, span)
+        if self._dry_run is None:
+            return _stand_in(expression.type, self._computed)
+        if self._computed == _COMPUTED_UNCOUNTED + 1:
+            _refuse_too_many(self._dry_run)
         from ..native.evaluate import evaluate
 
         limits = self._limits
@@ -202,6 +226,21 @@ class Constants:
             raise already_reported()
         values = column_values(self.files, file, span, label(title), type_)
         return Literal(Vector(erase(type_)), self._keep(values, form.span))
+
+
+def _refuse_too_many(dry_run: Callable[[Diagnostics], object]) -> None:
+    diagnostics = Diagnostics()
+    with suppress(SourceError):
+        dry_run(diagnostics)
+    for diagnostic in diagnostics.found:
+        if diagnostic.message == _TOO_MANY:
+            raise SourceError(diagnostic)
+
+
+def _stand_in(type_: Type, number: int) -> object:
+    """A value of the type. Numbers rise, as the bounds of a range must."""
+    plain: dict[Type, object] = {BOOL: False, INT: number, FLOAT: float(number), STRING: ""}
+    return plain.get(erase(type_), () if isinstance(type_, Vector) else None)
 
 
 _NOT_WRITTEN = object()

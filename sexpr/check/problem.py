@@ -6,6 +6,8 @@ see, and a program of every branch can be built.
 
 from __future__ import annotations
 
+from functools import partial
+
 from ..declare import declarations as d
 from ..declare.merge import duplicate
 from ..syntax.diagnostics import Diagnostics
@@ -35,15 +37,17 @@ def check(
     files: Files,
     ceiling: Limits,
     diagnostics: Diagnostics,
+    is_dry: bool = False,
 ) -> CheckedProblem:
-    """`start` is where the problem's own file begins."""
+    """`start` is where the problem's own file begins. A dry run computes no constant."""
     typing = declarations.find(d.Typing, "typing")
     dynamic = bool(typing and typing.dynamic)
     stated = declarations.find(d.Settings, "limits")
     limits = check_limits(stated.options if stated else {}, Limits(), ceiling, diagnostics)
     scope = build_scope(declarations, diagnostics)
     _refuse_outputs_among_columns(declarations, diagnostics)
-    constants = Constants(scope, files, limits, ceiling, diagnostics)
+    dry_run = None if is_dry else partial(check, declarations, start, files, ceiling, is_dry=True)
+    constants = Constants(scope, files, limits, ceiling, diagnostics, dry_run)
     constants.settle()
 
     menu = Menu(declarations, constants, dynamic)

@@ -1,5 +1,7 @@
 import pytest
 
+from sexpr.check import constants
+from sexpr.native import evaluate
 from sexpr.syntax.diagnostics import SourceError
 from tests.check.trees import check
 
@@ -38,3 +40,41 @@ def test_nested_vectors():
 def test_a_fault_is_an_error_at_the_constant(definition, cause):
     with pytest.raises(SourceError, match=f"t:1:12: computing this ends in {cause}"):
         value(f"(define it {definition})")
+
+
+def sums(count, form="{}"):
+    return " ".join(form.format(f"(+ {k} 1)", k=k) for k in range(count))
+
+
+@pytest.fixture
+def computed(monkeypatch):
+    """The expressions that have been compiled and run."""
+    run, found = evaluate.evaluate, []
+    monkeypatch.setattr(evaluate, "evaluate", lambda *given: found.append(given[0]) or run(*given))
+    return found
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        sums(501, "(define c{k} {})"),
+        "(define c0 0)" + "".join(f"(define c{k + 1} (+ c{k} 1))" for k in range(501)),
+        sums(501, "(define c{k} (make-vector {} 0.5))"),
+        f"(literals {sums(501)})",
+        f"(ephemeral e Int (choice {sums(501)}))",
+        f"(input x Int) (cases (rows {sums(501, '({})')}))",
+        f"""(input x Int) (cases (rows (1) :part ((* 0.0 1.0) (* 0.5 2.0))))
+            {sums(250, "(define c{k} {})")} (holdout (rows {sums(249, "({})")}))""",
+    ],
+    ids=["defines", "chain", "vectors", "literals", "choice", "rows", "scattered"],
+)
+def test_too_many_constants_are_refused_before_most_are_computed(text, computed):
+    with pytest.raises(SourceError, match="more than 500 constants need computing"):
+        value(f"{text} (define it 1)")
+    assert len(computed) <= 8
+
+
+def test_as_many_constants_as_are_allowed_are_each_computed_once(monkeypatch, computed):
+    monkeypatch.setattr(constants, "MAX_COMPUTED", 13)
+    assert value(sums(12, "(define c{k} {})") + "(define it (* c10 c11))") == 132
+    assert len(computed) == 13
