@@ -11,6 +11,7 @@ from typing import Any
 from sexpr import Error
 from sexpr.extras import extra
 
+from .envelopes import envelope, pickled
 from .remote import Parcel
 
 _CONNECTING = 10.0
@@ -44,8 +45,7 @@ class Cluster(Executor):
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Future[Any]:
         try:
-            placed = list(map(self._place, arguments))
-            theirs = self._client.submit(partial(function, **named), *placed, pure=False)
+            theirs = self._client.submit(*self._wrap(function, arguments, named), pure=False)
         except Exception as failure:
             if self._client.status == "running":
                 raise
@@ -55,18 +55,18 @@ class Cluster(Executor):
         theirs.add_done_callback(partial(_settle, ours))
         return ours
 
-    def _place(self, parcel: Any) -> Any:
-        # Dask keeps tasks near an upload, and so is slower to spread them over idle workers.
-        if not isinstance(parcel, Parcel) or not parcel.is_bulky:
-            return parcel
+    def _wrap(self, function: Callable[..., Any], arguments: Any, named: Any) -> tuple[Any, ...]:
+        match arguments:
+            # Dask keeps tasks near an upload, and so is slower to spread them over idle workers.
+            case [Parcel(is_bulky=True) as parcel]:
+                return envelope(partial(function, **named), [self._upload(parcel)])
+        return envelope(partial(function, *arguments, **named))
+
+    def _upload(self, parcel: Parcel) -> Any:
         # As a task, since scattered data would die with the worker that held it.
         if parcel.key not in self._uploads:
-            self._uploads[parcel.key] = self._client.submit(partial(_itself, parcel), pure=False)
+            self._uploads[parcel.key] = self._client.submit(bytes, pickled(parcel), pure=False)
         return self._uploads[parcel.key]
-
-
-def _itself(parcel: Parcel) -> Parcel:
-    return parcel
 
 
 def _settle(ours: Future[Any], theirs: Any) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 import threading
 import uuid
 from collections.abc import Callable
@@ -12,6 +14,7 @@ from typing import Any, TypeVar
 from sexpr import Error, Problem
 
 from ..release import engine_digest
+from .envelopes import envelope
 
 T = TypeVar("T")
 
@@ -51,6 +54,8 @@ class Parcel:
 
 def send(executor: Executor, task: Callable[[Problem], T], parcel: Parcel) -> Future[T]:
     try:
+        if type(executor).__module__.startswith("distributed."):  # Dask's own
+            return executor.submit(*envelope(partial(_deliver, task, parcel)))
         return executor.submit(partial(_deliver, task), parcel)
     except BrokenExecutor as failure:
         raise _lost(failure) from failure
@@ -61,6 +66,11 @@ def outcome(future: Future[T]) -> T:
         return future.result()
     except (BrokenExecutor, CancelledError) as failure:
         raise _lost(failure) from failure
+    except ImportError as failure:
+        raise Error(
+            f"a worker cannot import what its task needs ({failure}); install the same version of "
+            "sexpr-search, and any modules of your own, on every worker"
+        ) from failure
 
 
 def _deliver(task: Callable[[Problem], Any], parcel: Parcel) -> Any:
@@ -69,3 +79,13 @@ def _deliver(task: Callable[[Problem], Any], parcel: Parcel) -> Any:
 
 def _lost(failure: BaseException) -> Error:
     return Error(f"the workers were lost: {str(failure) or 'their tasks were cancelled'}")
+
+
+def _renew_lock() -> None:
+    """A forked child lacks the thread that may have been opening a parcel."""
+    global _opening
+    _opening = threading.Lock()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_renew_lock)

@@ -4,6 +4,7 @@ import json
 import socket
 import subprocess
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import count
 
 import pytest
@@ -31,10 +32,11 @@ def scheduler():
         yield local
 
 
-def worker(local, folder):
+def worker(local, folder, prelude="pass"):
+    program = f"{prelude}; from distributed.cli.dask_worker import main; main()"
     options = f"--host {LOOPBACK} --nthreads 1 --no-nanny --no-dashboard --death-timeout 60"
     return python(
-        *("-m", "distributed.cli.dask_worker", local.scheduler_address, *options.split()),
+        *("-c", program, local.scheduler_address, *options.split()),
         *("--dashboard-address", f"{LOOPBACK}:0", "--local-directory", folder),
         cwd=folder,
         stderr=subprocess.DEVNULL,
@@ -102,6 +104,24 @@ def test_the_command_line_and_dasks_own_executor(local):
     with distributed.Client(local, set_as_default=False) as client:
         result = search.run(sexpr.load("mux11"), **settings, executor=client.get_executor())
     assert essence(result) == essence(expected)
+
+
+def test_a_worker_that_lacks_the_package_is_an_error(problem, tmp_path):
+    prelude = "import sys; sys.modules['sexpr'] = None"
+    with (
+        scheduler() as local,
+        worker(local, tmp_path, prelude) as lacking,
+        search.cluster(local.scheduler_address) as ours,
+        distributed.Client(local, set_as_default=False) as client,
+    ):
+        wait_until(lambda: local.scheduler.workers)
+        refused = partial(pytest.raises, sexpr.Error, match="a worker cannot import .*sexpr")
+        for executor in (ours, client.get_executor()):
+            with refused():
+                search.run(problem, "sa", islands=2, executor=executor, seconds=60)
+        with refused():
+            compare(problem, ["sa"], runs=2, budget=100, executor=ours)
+        assert lacking.poll() is None
 
 
 def test_losing_the_scheduler_is_an_error(monkeypatch):
