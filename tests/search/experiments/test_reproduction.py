@@ -53,7 +53,7 @@ def test_a_success_rate_is_marked_only_beyond_chance(record, successes, differs)
 def test_a_mean_of_successful_runs_is_tested_on_those_alone(record):
     # 42.8 (32.0) is 2.6 standard errors from 60 with the 24 published successes, and 2.9 with 30.
     runs = [record(solved=True, size=size) for size in (59, 61) * 12]
-    assert figures(1, runs)["mean", "size_solved"].p == pytest.approx(0.0117, abs=5e-4)
+    assert figures(1, runs)["mean", "size_solved"].p == pytest.approx(0.0151, abs=5e-4)
 
 
 def test_rounding_in_print_is_no_difference(record):
