@@ -26,7 +26,8 @@ def announce_compiling() -> None:
     later = (
         "later runs start at once"
         if object_cache.is_writable()
-        else f"to spare later runs this, set {object_cache.FOLDER_VARIABLE} to a writable folder"
+        else f"to spare later runs this, set {object_cache.FOLDER_VARIABLE} to a folder that only "
+        "you can write to"
     )
     err.print(f"Compiling the search for this machine; {later}.", style="dim")
 

@@ -17,7 +17,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from sexpr import Error
-from sexpr.native.object_cache import cache_folder
+from sexpr.native.object_cache import private_folder
 
 from ..engine.packing import pack, unpack
 from .files import Folder
@@ -59,12 +59,14 @@ def _seal(digest: bytes) -> bytes:
 
 def _key() -> bytes:
     """Where none can be kept, each is new, and so no seal ever matches."""
-    path, key = cache_folder() / "seal-key", secrets.token_bytes(_DIGEST)
+    folder, key = private_folder(), secrets.token_bytes(_DIGEST)
+    if folder is None:
+        return key
+    path = folder / "seal-key"
     with suppress(OSError):
         if len(kept := path.read_bytes()) == _DIGEST:
             return kept
-    with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-            file.write(key)
+    flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
+    with suppress(OSError), open(os.open(path, flags, 0o600), "wb") as file:
+        file.write(key)
     return key

@@ -1,5 +1,7 @@
 import gc
+import grp
 import os
+import pwd
 import subprocess
 import sys
 import weakref
@@ -53,6 +55,64 @@ def test_the_cache_is_bounded(tmp_path, monkeypatch):
     for number in range(50):
         object_cache.keep(str(number), b"code")
     assert 0 < sum(each.is_file() for each in tmp_path.rglob("*")) <= 10
+
+
+def test_code_that_is_in_use_outlasts_the_rest(tmp_path, monkeypatch):
+    monkeypatch.setenv("SEXPR_CACHE", str(tmp_path))
+    monkeypatch.setattr(object_cache, "MAX_FILES", 4)
+    for name in "abcd":
+        object_cache.keep(name, b"code")
+        os.utime(tmp_path / "scorers" / object_cache._file_name(name), (0, ord(name)))
+    object_cache.fetch("a")
+    object_cache.keep("e", b"code")
+    assert [name for name in "abcde" if object_cache.fetch(name)] == ["a", "d", "e"]
+
+
+@pytest.fixture
+def kept(tmp_path, monkeypatch):
+    """A file of code, in a cache two folders down that was made with no umask."""
+    monkeypatch.setenv("SEXPR_CACHE", str(tmp_path / "above" / "cache"))
+    umask = os.umask(0)
+    object_cache.keep("name", b"code")
+    os.umask(umask)
+    assert object_cache.fetch("name") == b"code"
+    return next(each for each in tmp_path.rglob("*") if each.is_file())
+
+
+@pytest.mark.parametrize("level", range(4), ids=["file", "scorers", "cache", "above"])
+@pytest.mark.parametrize("mode", [0o707, 0o770], ids=["anyone", "group"])
+def test_code_that_others_could_have_written_is_not_fetched(kept, level, mode, monkeypatch):
+    shared = grp.struct_group(("staff", "", os.getegid(), ["another"]))
+    monkeypatch.setattr(grp, "getgrgid", lambda _: shared)
+    [kept, *kept.parents][level].chmod(mode)
+    assert object_cache.fetch("name") is None
+    assert object_cache.is_writable() == (level == 0)
+    assert (object_cache.private_folder() is None) == (level >= 2)
+
+
+def test_a_folder_of_another_users_is_not_used(kept, monkeypatch):
+    if os.geteuid() == 0:
+        os.chown(kept.parents[1], 12345, -1)
+    else:
+        monkeypatch.setattr(os, "geteuid", lambda: 12345)
+    assert object_cache.private_folder() is object_cache.fetch("name") is None
+
+
+def test_a_link_is_judged_by_where_it_leads(kept, tmp_path, monkeypatch):
+    (tmp_path / "link").symlink_to(kept.parents[1])
+    monkeypatch.setenv("SEXPR_CACHE", str(tmp_path / "link"))
+    assert object_cache.private_folder() == kept.parents[1].resolve()
+    kept.parents[2].chmod(0o777)
+    assert object_cache.private_folder() is None
+
+
+def test_a_sticky_folder_or_a_group_of_one_is_private_enough(kept, monkeypatch):
+    user = pwd.struct_passwd(("me", "", os.geteuid(), kept.stat().st_gid, "", "", ""))
+    monkeypatch.setattr(pwd, "getpwuid", lambda _: user)
+    monkeypatch.setattr(grp, "getgrgid", lambda number: grp.struct_group(("me", "", number, [])))
+    kept.parents[2].chmod(0o1777)
+    kept.parents[1].chmod(0o775)
+    assert object_cache.fetch("name") == b"code"
 
 
 def test_no_cache_folder_is_needed(tmp_path, monkeypatch):

@@ -12,6 +12,8 @@ import pytest
 
 import sexpr
 from sexpr import search
+from sexpr.search.folders.files import Folder
+from sexpr.search.folders.state import read_state, write_state
 from sexpr.typed.problem import CEILING
 from tests.search.problems import problem_named
 from tests.search.runs import contents, essence, rewrite, stop_after
@@ -109,6 +111,15 @@ def test_a_damaged_file_is_named_and_nothing_is_touched(folder, name, damage):
     with pytest.raises(sexpr.Error, match=f"{name} is damaged"):
         search.resume(folder, trust=True)
     assert contents(folder) == before
+
+
+def test_a_seal_whose_key_others_could_replace_is_not_believed(tmp_path, monkeypatch):
+    monkeypatch.setenv("SEXPR_CACHE", str(tmp_path / "cache"))
+    saved = Folder(tmp_path)
+    write_state(saved, "run", {})
+    assert read_state(saved, "run", trust=False) == {}
+    (tmp_path / "cache").chmod(0o777)
+    assert read_state(saved, "run", trust=False) is None
 
 
 def test_reading_never_needs_the_state(folder):
