@@ -2,11 +2,13 @@
 
 import os
 import random
+import zlib
 
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 _FACTOR = int(os.environ.get("SEXPR_FUZZ", "0"))
+_SALT = random.getrandbits(64) if _FACTOR else 0
 
 
 class Seeded(random.Random):
@@ -29,4 +31,10 @@ def seeded(runs):
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
     )
-    return lambda test: options(given(random=st.integers(0, 2**32).map(Seeded))(test))
+    return lambda test: options(given(random=st.integers(0, 2**32).map(_for_this_test))(test))
+
+
+def _for_this_test(draw):
+    """Hypothesis always draws 0 first, and the same for each of a test's parameters."""
+    test = os.environ["PYTEST_CURRENT_TEST"].partition("::")[2]
+    return Seeded(zlib.crc32(f"{_SALT} {test} {draw}".encode()))

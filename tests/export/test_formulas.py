@@ -64,11 +64,11 @@ def test_sympy_agrees_with_the_scorer_on_wrapping_integers(random):
     for program in random_programs(random, problem, 10, height=2):
         formula = to_sympy(program)
         for point in [(0, 0), (7, -2), (-(2**63), -1), (2**62 + 1, 6)]:
-            assert value_at(formula, program, point) == program(*point), program
+            assert value_at(formula, program, point).doit() == program(*point), program
 
 
 @pytest.mark.parametrize("name", ["mux6", "even5-adf", "adder3"])
-@seeded(1)
+@seeded(3)
 def test_sympy_agrees_with_the_scorer_on_truth_values(name, random):
     problem = sexpr.load(name)
     for program in random_programs(random, problem, 5, height=3):

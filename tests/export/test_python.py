@@ -57,7 +57,7 @@ def check_against_the_scorer(program, cases):
 
 
 @pytest.mark.parametrize("name", VARIED)
-@seeded(1)
+@seeded(2)
 def test_random_programs_agree_with_the_scorer(name, random):
     problem = sexpr.load(VARIED[name])
     cases = problem.cases.take(random.choices(range(len(problem.cases)), k=4))
@@ -66,7 +66,7 @@ def test_random_programs_agree_with_the_scorer(name, random):
 
 
 @pytest.mark.parametrize("style", STYLES)
-@seeded(1)
+@seeded(2)
 def test_random_primitives_agree_with_the_scorer(style, random):
     note(text := random_problem(random, style))
     problem = sexpr.loads(text)

@@ -27,7 +27,7 @@ def test_the_plain_evaluator_has_every_builtin():
 
 
 @pytest.mark.parametrize("name", VARIED)
-@seeded(1)
+@seeded(2)
 def test_random_programs(name, random):
     problem, scorers = compiled(name)
     programs = random_programs(random, problem, 2 if name == "santa-fe" else 12)
@@ -35,7 +35,7 @@ def test_random_programs(name, random):
 
 
 @pytest.mark.parametrize("style", STYLES)
-@seeded(1)
+@seeded(2)
 def test_random_primitives(style, random):
     note(text := random_problem(random, style))
     problem = sexpr.loads(text)
@@ -45,7 +45,7 @@ def test_random_primitives(style, random):
 
 
 @pytest.mark.parametrize("name", ["mux11", "quartic", "fruit", "weighted", "sort-th0"])
-@seeded(1)
+@seeded(3)
 def test_counts_of_cases_at_the_edges_of_blocks_and_segments(name, random):
     problem, scorers = compiled(name)
     cases = problem.cases.take(random.sample(range(len(problem.cases)), 9))
@@ -55,7 +55,7 @@ def test_counts_of_cases_at_the_edges_of_blocks_and_segments(name, random):
 
 
 @pytest.mark.parametrize("name", ["mux11", "quartic", "even5-adf", "sort-a"])
-@seeded(1)
+@seeded(2)
 def test_a_population_of_large_programs(name, random):
     problem, scorers = compiled(name)
     programs = random_programs(random, problem, 30, height=7)
