@@ -9,6 +9,7 @@ from typing import Self
 from sexpr.errors import Error
 from sexpr.syntax.forms import Form
 
+from ..portable import sum_in_order
 from ..settings import Positive, checked
 from ..trees.space import Space
 from .editing import Editor, Operator
@@ -52,7 +53,7 @@ class Mix(Operator):
         return chain
 
     def _shares(self) -> Iterator[tuple[float, Operator]]:
-        total = sum(weight for weight, _ in self.parts)
+        total = sum_in_order(weight for weight, _ in self.parts)
         for weight, part in self.parts:
             for share, operator in part._shares() if isinstance(part, Mix) else [(1.0, part)]:
                 yield share * weight / total, operator

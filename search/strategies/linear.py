@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -12,6 +11,7 @@ from ..chance import below, bits, exponential
 from ..engine.trial import Detail, State, Trial, add_newcomer, has_arrivals
 from ..jit import Ints, Shorts, kernel
 from ..jit.intrinsics import copy_words
+from ..portable import log1p
 from ..selection import Roulette, Selection
 from ..settings import Share
 from ..trees.genomes import Code, Genomes, embed, express, redraw, string_length
@@ -80,7 +80,7 @@ class LinearGP(Strategy):
             parents=Genomes(code, self.population + 1),
             children=Genomes(code, self.population + 1),
             is_uniform=self.crossover == "uniform",
-            mutation=-math.log1p(-min(self.mutation, 1 - 1e-15)),
+            mutation=-log1p(-min(self.mutation, 1 - 1e-15)),
         )
 
 

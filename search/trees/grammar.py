@@ -7,7 +7,6 @@ into its weights, so each tree is drawn once, with the probability that redrawin
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -17,6 +16,7 @@ from sexpr.errors import Error
 
 from ..chance import Random, below, uniform
 from ..jit import Array, Ints, Struct, kernel
+from ..portable import exp, log, sum_in_order
 from .pool import Pool, enrol
 from .space import Space, draw_symbol, write_node
 
@@ -151,17 +151,18 @@ class _Builder:
             choices = [kin for kin in choices if kin.arguments] or choices
         symbols = sum(kin.count_ for kin in choices)
         for kin in choices:
+            share = log(kin.count_ / symbols)
             for goals in _split(goal, kin.arguments):
                 children = [found for found in map(self.find, goals) if found]
                 if len(children) == len(goals):
-                    chance = math.log(kin.count_ / symbols) + sum(c.log_chance for c in children)
+                    chance = share + sum_in_order(child.log_chance for child in children)
                     size = 1 + sum(child.least_size for child in children)
                     yield _Way(chance, size, kin, [child.rule for child in children])
 
     def _add_rule(self, ways: list[_Way]) -> _Found:
-        weights = [math.exp(way.log_chance - ways[0].log_chance) for way in ways]
+        weights = [exp(way.log_chance - ways[0].log_chance) for way in ways]
         sizes = [way.least_size for way in ways]
-        first, total, least, edge = len(self.productions), sum(weights), min(sizes), 0.0
+        first, total, least, edge = len(self.productions), sum_in_order(weights), min(sizes), 0.0
         for way, weight in zip(ways, weights, strict=True):
             edge = 1.0 if way is ways[-1] else edge + weight / total
             symbols = way.kin.first, way.kin.first + way.kin.count_
@@ -169,7 +170,7 @@ class _Builder:
             self.productions.append((edge, *symbols, *children, way.least_size - least))
             self.children += reversed(way.children)
         self.rules.append((first, first + sizes.index(least), least))
-        return _Found(len(self.rules) - 1, ways[0].log_chance + math.log(total), least)
+        return _Found(len(self.rules) - 1, ways[0].log_chance + log(total), least)
 
 
 def _split(goal: _Goal, sorts: tuple[int, ...]) -> Iterator[list[_Goal]]:
