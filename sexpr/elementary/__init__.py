@@ -6,8 +6,8 @@ see, may differ.) Special cases are those of C. Each function states its greates
 """
 
 from .exponential import exp, tanh
-from .logarithm import log
+from .logarithm import log, log1p, log2
 from .powers import power
 from .trigonometry import cos, sin, tan
 
-__all__ = ["cos", "exp", "log", "power", "sin", "tan", "tanh"]
+__all__ = ["cos", "exp", "log", "log1p", "log2", "power", "sin", "tan", "tanh"]

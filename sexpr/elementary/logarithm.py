@@ -23,12 +23,23 @@ from .tools import (
 def log(x: Val) -> Val:
     """Within 2 ulps."""
     n, m = _split(x)
-    f = m - 1.0
-    s = f / (m + 1.0)
-    square = s * s
-    # As 2s = f - sf, the leading term can be f, which is exact.
-    log_m = fma(s, fma(square, polynomial(square, LOGARITHM), -f), f)
-    return fma(n, LN2[0], log_m)
+    return fma(n, LN2[0], _log_near_one(m))
+
+
+@subroutine()
+def log2(x: Val) -> Val:
+    """Within 3 ulps, and exact for powers of two."""
+    n, m = _split(x)
+    return fma(_log_near_one(m), 1 / LN2[0], n)
+
+
+@subroutine()
+def log1p(x: Val) -> Val:
+    """Within 3 ulps, as the log of the rounded 1 + x, corrected for that rounding."""
+    total = 1.0 + x
+    correction = (x - (total - 1.0)) / total
+    is_finite = (total > 0.0) & (total < math.inf)
+    return total.eq(1.0).select(x, log(total) + is_finite.select(correction, 0.0))
 
 
 def long_log(x: Val) -> tuple[Val, Val]:
@@ -53,6 +64,14 @@ def long_log(x: Val) -> tuple[Val, Val]:
         high, lost = exact_sum(high, term)
         low = low + lost
     return high, low
+
+
+def _log_near_one(m: Val) -> Val:
+    f = m - 1.0
+    s = f / (m + 1.0)
+    square = s * s
+    # As 2s = f - sf, the leading term can be f, which is exact.
+    return fma(s, fma(square, polynomial(square, LOGARITHM), -f), f)
 
 
 def _split(x: Val) -> tuple[Val, Val]:

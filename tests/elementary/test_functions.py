@@ -1,6 +1,7 @@
 import itertools
 import math
 import sys
+from functools import partial
 
 import mpmath as mp
 import numpy as np
@@ -10,6 +11,7 @@ from sexpr import elementary
 from tests.elementary.kernels import kernel, loop_module
 
 ULPS = {"sin": 3, "cos": 3, "tan": 5, "exp": 1, "log": 2, "tanh": 3, "power": 1}
+ALL_ULPS = ULPS | {"log2": 3, "log1p": 3}  # these two are for kernels, and are not builtins
 EDGES = [0.0, 5e-324, sys.float_info.min, 0.5, 1.0, 2.0, 3.0, 2.5, 709.78, 709.79, 745.13, 745.14]
 EDGES += [2.0**42, 2.0**53 - 1, 2.0**53, 1e22, sys.float_info.max, math.inf, math.nan]
 EDGES += [-edge for edge in EDGES]
@@ -42,7 +44,7 @@ def edges(name):
 def worst_ulps(name, columns):
     worst = 0
     for found, *given in zip(kernel(name)(*columns).tolist(), *columns, strict=True):
-        exact = getattr(mp, name)(*map(mp.mpf, given))
+        exact = (partial(mp.log, b=2) if name == "log2" else getattr(mp, name))(*map(mp.mpf, given))
         if isinstance(exact, mp.mpc):
             assert math.isnan(found)
         elif abs(exact) > sys.float_info.max:
@@ -57,10 +59,10 @@ def bits(column):
     return np.where(np.isnan(column), np.nan, column).view(np.int64)
 
 
-@pytest.mark.parametrize("name", ULPS)
+@pytest.mark.parametrize("name", ALL_ULPS)
 def test_error_is_as_stated(name):
-    assert f"Within {ULPS[name]} ulp" in getattr(elementary, name).__doc__
-    assert worst_ulps(name, arguments(name, 700)) <= ULPS[name]
+    assert f"Within {ALL_ULPS[name]} ulp" in getattr(elementary, name).__doc__
+    assert worst_ulps(name, arguments(name, 700)) <= ALL_ULPS[name]
 
 
 @mp.workprec(1300)
@@ -75,20 +77,20 @@ def nearest_multiple(exponent):
 def test_the_hardest_angles_of_every_size():
     angles = np.array([nearest_multiple(exponent) for exponent in range(-52, 972)])
     for name in ("sin", "cos"):
-        assert worst_ulps(name, [angles]) <= ULPS[name]
+        assert worst_ulps(name, [angles]) <= ALL_ULPS[name]
 
 
-@pytest.mark.parametrize("name", ULPS)
+@pytest.mark.parametrize("name", ALL_ULPS)
 def test_special_cases_are_those_of_c(name):
     with np.errstate(all="ignore"):
         wanted = (np.float_power if name == "power" else getattr(np, name))(*edges(name))
     found = kernel(name)(*edges(name))
     special = ~np.isfinite(wanted) | np.isin(wanted, [0, 1, -1])
     np.testing.assert_array_equal(bits(found[special]), bits(wanted[special]))
-    np.testing.assert_array_max_ulp(found[~special], wanted[~special], ULPS[name] + 1)
+    np.testing.assert_array_max_ulp(found[~special], wanted[~special], ALL_ULPS[name] + 1)
 
 
-@pytest.mark.parametrize("name", ULPS)
+@pytest.mark.parametrize("name", ALL_ULPS)
 def test_bits_are_the_same_at_every_width_and_without_fma(name):
     columns = [np.append(*pair) for pair in zip(arguments(name, 5000), edges(name), strict=True)]
     wanted = bits(kernel(name)(*columns))
@@ -107,6 +109,11 @@ def test_whole_powers_are_exact():
     pairs += [(2, y) for y in range(-1074, 1024)]
     found = kernel("power")(*np.array(pairs, dtype=float).T)
     assert found.tolist() == [float(x**y) for x, y in pairs]
+
+
+def test_log2_is_exact_for_powers_of_two():
+    exponents = np.arange(-1074, 1024)
+    assert kernel("log2")(np.ldexp(1.0, exponents)).tolist() == exponents.tolist()
 
 
 def test_a_function_is_emitted_once():
