@@ -13,6 +13,7 @@ from ..lower.module import lower
 from ..lower.scratch import SCRATCH, Demand, Regions
 from ..lower.shape import Shape, choose_shape
 from .abi import LANES
+from .forking import COMPILING
 from .jit import NativeCode
 from .memory import address_of, array_at
 from .table import Columns
@@ -44,7 +45,8 @@ class Compiled:
     def __init__(self, job: Job, width: int | None = None) -> None:
         self.job, facts = job, Facts(job)
         self.shape = Shape.SCALAR if width == 1 else choose_shape(facts)
-        module, self._regions = lower(facts, self.shape, width or LANES)
+        with COMPILING:
+            module, self._regions = lower(facts, self.shape, width or LANES)
         self.code = NativeCode(str(module))
 
     def scratch(self, table: Columns, largest: int) -> Scratch:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import itertools
 import os
-import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 import llvmlite
@@ -16,6 +16,7 @@ import llvmlite.binding as llvm
 from ..errors import Error
 from . import object_cache
 from .callback import ENTRY
+from .forking import COMPILING
 
 CPU_VARIABLE = "SEXPR_CPU"
 """Names a lesser processor to compile for, such as x86-64-v3 or generic."""
@@ -23,27 +24,37 @@ CPU_VARIABLE = "SEXPR_CPU"
 _SECONDS_WORTH_KEEPING = 0.01
 _MODULES_PER_LINKER = 64
 """A linker keeps 8 KB of each module that is freed, until it goes too, with the last of them."""
-_lock = threading.Lock()
 _serial = itertools.count()
 
 
 class NativeCode:
-    """The `score` function of one module. Its memory is freed with this object."""
+    """The `score` function of one module. Its memory is freed with this object.
 
-    def __init__(self, text: str) -> None:
-        with _lock:
-            name = "\n".join([llvmlite.__version__, *_processor(), text])
+    `imports` gives the addresses of symbols that the module uses and the process does not export.
+    """
+
+    def __init__(self, text: str, imports: Mapping[str, int] | None = None) -> None:
+        with COMPILING:
+            name = "\n".join([_toolchain(), *_processor(), text])
             if (binary := object_cache.fetch(name)) is None:
                 started = time.process_time()
                 binary = _compile(text, _target_machine())
                 if time.process_time() - started > _SECONDS_WORTH_KEEPING:
                     object_cache.keep(name, binary)
             library = llvm.JITLibraryBuilder().add_object_img(binary).add_current_process()
+            for symbol, address in (imports or {}).items():
+                library.import_symbol(symbol, address)
             serial = next(_serial)
             linker = _linker(serial // _MODULES_PER_LINKER)
             self._library = library.export_symbol("score").link(linker, str(serial))
         self.address: int = self._library["score"]
         self.score: Callable[[int], int] = ENTRY(self.address)
+
+
+@cache
+def _toolchain() -> str:
+    """The compiler's version, and this file, which sets its options."""
+    return repr((llvmlite.__version__, llvm.llvm_version_info, Path(__file__).read_bytes()))
 
 
 @cache
