@@ -3,8 +3,9 @@
 # mypy: allow-untyped-decorators, allow-subclassing-any
 
 import operator
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, get_args
 
@@ -12,42 +13,96 @@ import llvmlite.binding as llvm
 import numba
 from llvmlite import ir
 from numba import extending, types
+from numba.core import config
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.imputils import lower_setattr_generic
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_global
 
+from . import bounds, libm
+from .fingerprint import Fingerprints
 from .intrinsics import Intrinsic
 from .kernels import Kernel
 from .structs import Kind, Struct, dtype_of, element_of, fields_of, for_each_type, hints_of, kind_of
 
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "boundscheck": False, "forceinline": True}
+
+class _Library(JITCodeLibrary):
+    def add_ir_module(self, module: Any) -> None:
+        libm.hide_from_optimiser(module)
+        super().add_ir_module(module)
+
+
+class _Pipeline(Compiler):
+    """numba's own, with a library that sees each kernel's code before LLVM does."""
+
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+_OPTIONS = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "boundscheck": False,
+    "forceinline": True,
+    "pipeline_class": _Pipeline,
+}
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, type(None): types.none}
 _BYTES = ir.IntType(8).as_pointer()
+_fingerprints: ContextVar[Fingerprints | None] = ContextVar("fingerprints", default=None)
+
+for _symbol, _address in bounds.imports().items():
+    llvm.add_symbol(_symbol, _address)  # numba links a copy of each kernel for itself
 
 
-def assembly(kernel: Kernel) -> str:
+def assembly(kernel: Kernel, fingerprints: Fingerprints) -> str:
     """An LLVM module for `NativeCode`, which needs nothing of numba or Python when it runs."""
-    compiled = numba.cfunc(_signature(kernel), **_OPTIONS)(kernel.function)
+    name, token = kernel.function.__name__, _fingerprints.set(fingerprints)
+    try:
+        with _settings_overridden():
+            compiled = numba.cfunc(_signature(kernel), **_OPTIONS)(kernel.function)
+    finally:
+        _fingerprints.reset(token)
     text = compiled.inspect_llvm()
     with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
-        entry = module.get_function(compiled.native_name)
-        if re.search("@(numba_|NRT_|Py)", str(entry)):
-            raise TypeError(f"the kernel {kernel.function.__name__} can raise or allocate")
+        libm.link_our_own(module, context)
+        called = [function.name for function in module.functions if function.is_declaration]
+        if any(each.startswith(("NRT_", "Py")) for each in called):
+            raise TypeError(f"the kernel {name} can raise or allocate")
+        libm.require_portable(name, [each for each in called if each != bounds.CHECK])
         for value in [*module.functions, *module.global_variables]:
             if not value.is_declaration:
                 value.linkage = "internal"
+        entry = module.get_function(compiled.native_name)
         entry.name, entry.linkage = "score", "external"
         return str(module)
 
 
 def callee_type(kernel: Kernel) -> Any:
-    return numba.typeof(_dispatcher(kernel))
+    fingerprints = _fingerprints.get() or Fingerprints(Kernel)
+    return numba.typeof(_dispatcher(kernel, fingerprints.of(kernel)))
 
 
 @cache  # its type holds it only weakly
-def _dispatcher(kernel: Kernel) -> Any:
+def _dispatcher(kernel: Kernel, fingerprint: str | None) -> Any:
+    """A kernel whose globals have changed is compiled anew, to match its caller's fingerprint."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, **_OPTIONS}
     return numba.njit(_signature(kernel), **options)(kernel.function)
+
+
+@contextmanager
+def _settings_overridden() -> Iterator[None]:
+    """Kernels cannot run as Python, nor unoptimised, whatever the user sets for other code."""
+    with global_compiler_lock:
+        config.reload_config()
+        usual = config.DISABLE_JIT, config.OPT, config.BOUNDSCHECK
+        config.DISABLE_JIT, config.OPT, config.BOUNDSCHECK = False, type(config.OPT)(3), None
+        try:
+            yield
+        finally:
+            config.DISABLE_JIT, config.OPT, config.BOUNDSCHECK = usual
 
 
 def intrinsic_type(intrinsic: Intrinsic) -> Any:
@@ -93,6 +148,11 @@ class StructType(types.Type):
         self.struct = struct
         super().__init__(f"{struct.__module__}.{struct.__qualname__}")
 
+    @property
+    def key(self) -> Any:
+        """numba would take two structs of one name, as from a factory, to be the same."""
+        return self.struct
+
     def can_convert_to(self, _: Any, other: Any) -> Any:
         is_base = isinstance(other, StructType) and issubclass(self.struct, other.struct)
         return Conversion.safe if is_base else None
@@ -104,6 +164,10 @@ class ArrayType(types.Type):
         self.holds_records = issubclass(element, Struct)
         self.stored = types.uint8 if self.holds_records else numba.from_dtype(dtype_of(element))
         super().__init__(f"Array[{element.__module__}.{element.__qualname__}]")
+
+    @property
+    def key(self) -> Any:
+        return self.element
 
     @property
     def item(self) -> Any:
@@ -151,7 +215,10 @@ def _get_field(context: Any, builder: Any, type_: StructType, struct: Any, name:
 def _set_field(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
     (type_, given), (struct, value) = signature.args, arguments
     held, place = _field(context, builder, type_, struct, name)
-    context.pack_value(builder, held, context.cast(builder, value, given, held), place)
+    value = context.cast(builder, value, given, held)
+    if isinstance(held, ArrayType) and type_.struct.layout is not None:
+        value = bounds.untagged(builder, value)
+    context.pack_value(builder, held, value, place)
 
 
 def _indexing(operation: Any, signature: Callable[[ArrayType], Any]) -> None:
@@ -168,9 +235,10 @@ _indexing(operator.setitem, lambda array: types.none(array, types.int64, array.i
 
 
 def _item(builder: Any, type_: ArrayType, array: Any, index: Any) -> Any:
+    size = dtype_of(type_.element).itemsize
     if type_.holds_records:
-        index = builder.mul(index, index.type(dtype_of(type_.element).itemsize))
-    return builder.gep(array, [index], inbounds=True)
+        index = builder.mul(index, index.type(size))
+    return bounds.checked(builder, builder.gep(array, [index], inbounds=True), size)
 
 
 @extending.lower_builtin(operator.getitem, ArrayType, types.int64)

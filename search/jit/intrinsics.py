@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 from llvmlite import ir
 
+from .bounds import checked
 from .structs import Floats, Ints, Shorts
 
 R = TypeVar("R")
@@ -34,7 +35,10 @@ class Intrinsic:
 
 
 def _intrinsic(*parameters: Any, gives: type[R]) -> Callable[[Any], Callable[..., R]]:
-    """The function takes an LLVM builder before the arguments, and emits the operation."""
+    """The function takes an LLVM builder before the arguments, and emits the operation.
+
+    It reaches the contents of an array only through a pointer that `checked` gave.
+    """
     return lambda emit: cast(Any, Intrinsic(emit, parameters, gives))
 
 
@@ -85,15 +89,18 @@ def floats_at(builder: Any, words: Any, start: Any) -> Any:
 @_intrinsic(Ints, int, Ints, int, int, gives=type(None))
 def copy_words(builder: Any, target: Any, to: Any, source: Any, start: Any, count: Any) -> None:
     """`target[to : to + count] = source[start : start + count]`; they may overlap."""
-    ends = [builder.gep(target, [to]), builder.gep(source, [start])]
+    size, places = builder.mul(count, _INT(8)), ((target, to), (source, start))
+    ends = [checked(builder, builder.gep(array, [index]), size) for array, index in places]
     move = builder.module.declare_intrinsic("llvm.memmove", [target.type, source.type, _INT])
-    builder.call(move, [*ends, builder.mul(count, _INT(8)), _BIT(0)])
+    builder.call(move, [*ends, size, _BIT(0)])
 
 
 @_intrinsic(Floats, Floats, int, gives=float)
 def dot(builder: Any, a: Any, b: Any, count: Any) -> Any:
     """Summed in 16 interleaved totals, so that it is quick, and the same on every processor."""
     from numba.core import cgutils
+
+    a, b = (checked(builder, array, builder.mul(count, _INT(8))) for array in (a, b))
 
     def add_products(total: Any, start: Any, stop: Any, step: int) -> Any:
         running = cgutils.alloca_once_value(builder, total)
@@ -137,7 +144,8 @@ def greatest_lane(builder: Any, shorts: Any, start: Any, count: Any) -> Any:
 
 
 def _block(builder: Any, shorts: Any, start: Any) -> Any:
-    return builder.bitcast(builder.gep(shorts, [start]), _BLOCK.as_pointer())
+    place = checked(builder, builder.gep(shorts, [start]), 2 * LANES)
+    return builder.bitcast(place, _BLOCK.as_pointer())
 
 
 def _spread(builder: Any, number: Any) -> Any:

@@ -4,8 +4,8 @@
         edges: Floats
         spins: int
 
-A kernel gets a struct as one pointer, and an array as a bare pointer with no length or checks.
-Python sees the same fields, with each array as the numpy array that it put there.
+A kernel gets a struct as one pointer, and an array as a bare pointer with no length or checks
+(but see `bounds`). Python sees the same fields, with each array as the numpy array put there.
 """
 
 from __future__ import annotations
@@ -32,6 +32,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sexpr.errors import Error
+
+from .bounds import tagged
 
 T = TypeVar("T")
 
@@ -185,7 +187,9 @@ class Struct:
 
     def _store(self, name: str, value: Any) -> None:
         field = fields_of(type(self))[name]
-        word = to_word(value, field.hint)
+        word = to_word(
+            value, field.hint, f"{type(self).__name__}.{name}" if self.layout is None else ""
+        )
         if field.kind is Kind.ARRAY:
             self._arrays[name] = value
         elif field.kind is Kind.STRUCT:  # kept by address, since kernels move them between fields
@@ -207,11 +211,15 @@ class Struct:
                 super().__setattr__(name, value)
 
 
-def to_word(value: Any, hint: Any) -> Any:
-    """The number or the address by which native code knows a value."""
+def to_word(value: Any, hint: Any, name: str) -> Any:
+    """The number or the address by which native code knows a value.
+
+    `name` is what a bounds check calls an array. With none, it is for code other than kernels.
+    """
     if not isinstance(value, np.ndarray):
         return getattr(value, "address", value)
-    element = element_of(hint) if kind_of(hint) is Kind.ARRAY else hint
+    is_array = kind_of(hint) is Kind.ARRAY
+    element = element_of(hint) if is_array else hint
     if value.dtype != dtype_of(element) or not value.flags.c_contiguous:
         raise TypeError(f"an array of {value.dtype} cannot stand for {hint}")
-    return value.ctypes.data
+    return tagged(value, name) if is_array and name else value.ctypes.data

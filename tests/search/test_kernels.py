@@ -29,17 +29,21 @@ FACTOR = {}
 
 @kernel
 def twice(n: int) -> int:
-    return FACTOR * n
+    return FACTOR * max(n, 1)
 """
 
 
-def output(folder, cache, factor=2):
+def output(folder, cache, factor=2, **settings):
     (folder / "callee.py").write_text(CALLEE.format(factor))
     (folder / "script.py").write_text(SCRIPT)
-    environment = os.environ | {
-        "SEXPR_CACHE": str(cache),
-        "PYTHONPATH": str(Path(__file__).parents[2]),
-    }
+    environment = (
+        os.environ
+        | settings
+        | {
+            "SEXPR_CACHE": str(cache),
+            "PYTHONPATH": str(Path(__file__).parents[2]),
+        }
+    )
     command = [sys.executable, "-B", folder / "script.py"]
     return subprocess.check_output(command, env=environment, text=True, timeout=120).strip()
 
@@ -52,6 +56,11 @@ def test_the_cache_spares_numba_and_sees_an_edit_in_another_file(tmp_path):
 
 def test_kernels_work_with_nowhere_to_write(tmp_path):
     assert output(tmp_path, tmp_path / "script.py" / "cache") == "compiling 11 True"
+
+
+def test_settings_for_debugging_other_numba_code_do_no_harm(tmp_path):
+    settings = {"NUMBA_DISABLE_JIT": "1", "NUMBA_OPT": "0", "NUMBA_BOUNDSCHECK": "1"}
+    assert output(tmp_path, tmp_path / "cache", **settings) == "compiling 11 True"
 
 
 class Counter(Struct):
@@ -98,7 +107,7 @@ def test_a_kernel_that_can_raise_is_refused():
 
 
 def test_ctrl_c_in_a_callback_of_the_compiler_is_not_lost(monkeypatch):
-    def assembly(_):
+    def assembly(*_):
         ctypes.CFUNCTYPE(None)(lambda: signal.default_int_handler(signal.SIGINT, None))()
         time.sleep(1)
 
