@@ -60,7 +60,8 @@ class Fitness:
         errors[faulted] = math.inf
         faults, hits = int(faulted.sum()), int((errors <= cases.tolerance).sum())
         cause = Cause.ERROR if faults else None
-        return Score(sum(errors.tolist()), hits, len(errors), faults, cause, errors)
+        # Added in order, since `sum` rounds differently from one Python to the next.
+        return Score(float(errors.cumsum()[-1]), hits, len(errors), faults, cause, errors)
 
 
 class FitnessSession:

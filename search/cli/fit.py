@@ -112,7 +112,7 @@ def _quality(program: Program, cases: Cases) -> tuple[str, float]:
     score, target = program.problem.score(program, cases), cases.column(cases.names[-1])
     if target.dtype != float:
         return "accuracy", score.hits / score.cases
-    variance = float(target.var())
+    variance = float((target * cases.checked.scoring.scale).var())
     return "r2", 1 - score.error / variance if variance else float(score.solved)
 
 

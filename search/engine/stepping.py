@@ -19,7 +19,7 @@ from ..chance import Random
 from ..settings import MOST, Between, Count, checked
 from ..strategies.base import DEFAULT_STRATEGY, Strategy
 from ..trees.space import space_of
-from .archive import Scored, front_of
+from .archive import Scored, front_of, rank
 from .judge import Session
 from .results import Interrupted, Population, Progress, Result, Stop, ending
 from .slices import Slicer
@@ -192,7 +192,7 @@ class Search:
         trial, began = self.trial, perf_counter()
         if not trial.archive.best.count:
             raise Error("the search stopped before it had scored one program; give it more time")
-        others = list(self._scored_by_size(seconds / 2))
+        others = list(self._scored_by_size(seconds / 2, finished))
         counters = trial.state.counters()
         try:
             if finished and stopped != "interrupted" and trial.archive.leader.count:
@@ -202,7 +202,7 @@ class Search:
             raise Interrupted(self._result("interrupted", others, counters, began)) from None
         return self._result(self.stopped or stopped, others, counters, began)
 
-    def _scored_by_size(self, seconds: float) -> Iterator[Scored]:
+    def _scored_by_size(self, seconds: float, may_lead: bool) -> Iterator[Scored]:
         """The archive's small programs, as many as there is time to score on all the cases."""
         archive, deadline = self.trial.archive, perf_counter() + min(seconds, MOST)
         if not self.trial.sample.is_partial:
@@ -212,8 +212,9 @@ class Search:
             for program, _ in archive.by_size():
                 if (left := deadline - perf_counter()) > 0:
                     scored = Scored(program, self.problem.score(program, seconds=left))
-                    if not (scored.score.solved and self.trial.repeats):  # it might be luck
+                    if may_lead and not (scored.score.solved and self.trial.repeats):
                         archive.offer(scored)
+                    if rank(scored) >= rank(archive.scored(archive.best)):
                         yield scored
 
     def _result(

@@ -25,7 +25,8 @@ POINTS = "(cases (sample {} (x (uniform -2.0 2.0))))"
 
 PROBLEMS = TEXTS | {
     "one leaf": "(input x Int) (output y Int (+ x 1)) (cases (rows (1)))",
-    "a chain": "(use Int neg) (literals 1) (main Int) (error 1) (limits :height 90 :size 91)",
+    "a chain": "(use Int neg) (literals 1) (main Int) (error (program) 1)"
+    "(limits :height 90 :size 91)",
     "size 1": CURVE.format("(exp x)", "+ *") + POINTS.format(3) + "(limits :size 1)",
     "size 5": CURVE.format("(exp x)", "+ * sin") + POINTS.format(17) + "(limits :size 5)",
     "one case": CURVE.format("(exp x)", "+ - * /") + POINTS.format(1),
