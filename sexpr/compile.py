@@ -6,6 +6,7 @@ from .check.problem import check, check_loose_expression
 from .collector import collector_paused
 from .declare.includes import read_with_includes
 from .declare.merge import declare
+from .native import evaluate
 from .syntax.diagnostics import Diagnostics
 from .syntax.files import Files
 from .syntax.reader import read_one
@@ -20,10 +21,14 @@ def check_source(source: Source, files: Files, ceiling: Limits = CEILING) -> Che
     diagnostics = Diagnostics()
     texts = read_with_includes(source, files)
     declarations = declare(texts, files, diagnostics)
-    return check(declarations, Span(source, 0, 0), files, ceiling, diagnostics)
+    return check(declarations, Span(source, 0, 0), files, ceiling, _constant_value, diagnostics)
 
 
 def check_expression(source: Source, problem: CheckedProblem) -> Expression:
     """One body expression, which sees the problem's defines, inputs, outputs and state."""
     assert problem.scope is not None
     return check_loose_expression(read_one(source), problem.scope)
+
+
+def _constant_value(expression: Expression, limits: Limits) -> object:
+    return evaluate.evaluate(expression, {}, 1, limits).tolist()[0]

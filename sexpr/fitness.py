@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .abi import CANDIDATE, OPCODE, REQUEST, VALUE, Status
 from .errors import Cause, Error
-from .native.abi import CANDIDATE, OPCODE, REQUEST, VALUE, Status
-from .native.callback import Callback
-from .native.memory import address_of, array_at
+from .jit.callback import Callback
+from .memory.addresses import address_of, array_at
 from .native.session import ENDLESS
 from .score import Score
 
@@ -71,7 +71,7 @@ class FitnessSession:
         self.cancel = np.zeros(1, np.int64)
         self.request = np.zeros(1, REQUEST)
         self.request["bound"] = math.inf
-        self.request["patience"] = ENDLESS
+        self.request["work_left"] = ENDLESS
         self.request["cancel"] = address_of(self.cancel)
         self._problem, self._fitness, self._cases = problem, fitness, cases
         self._callback = Callback(self._score)
@@ -95,8 +95,8 @@ class FitnessSession:
             candidate["hits"], candidate["faults"] = score.hits, score.faults
             candidate["cause"], candidate["abandoned"] = score.cause or 0, abandoned
             self._write_cases(request, row, score.errors)
-        # The host's work is too dear to throw away, so lack of patience never cancels it.
-        request["patience"] -= time.monotonic_ns() - began
+        # The host's work is too dear to throw away, so `work_left` never cancels it.
+        request["work_left"] -= time.monotonic_ns() - began
         return Status.DONE
 
     def _program(self, request: Any, candidate: Any) -> Program:

@@ -12,8 +12,8 @@ import numpy as np
 
 from sexpr.errors import Error
 
-from ..arguments import require_program
 from ..jit import Array, Ints, Struct, kernel
+from ..settings.arguments import require_program
 from .forest import Forest, Integers
 
 if TYPE_CHECKING:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ..chance import below
+from ..engine.strategy import Strategy
 from ..engine.trial import State, Trial, add_newcomer
 from ..jit import kernel
+from ..numeric.random import below
 from ..operators.editing import Editor, Operator, breed, one_of
-from ..settings import Count
-from ..strategies.base import Strategy
+from ..settings.spec import Count
 from ..trees.pool import Pool, add, has_room
 
 
@@ -24,7 +24,6 @@ class _Walks(State):
 class Drift(Strategy):
     """In each generation every walker moves to a child of its own, whatever its error."""
 
-    name = "drift"
     operator: Operator
     walkers: Count
 

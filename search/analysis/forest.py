@@ -18,7 +18,7 @@ from ..jit import Ints, Struct, kernel
 if TYPE_CHECKING:
     from sexpr import Problem, Program
 
-    from ..engine.results import Population
+    from ..results.result import Population
 
 Integers: TypeAlias = NDArray[np.int64]
 

@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 
 from sexpr import Error, Problem, Program
 
-from ..arguments import require_problem
-from ..engine.stepping import Search, seed_or_random
-from ..history import Reals
+from ..engine.history import Reals
 from ..operators.editing import Operator
-from ..settings import Between, checked
-from ..strategies.gp import GP
+from ..settings.arguments import require_problem
+from ..settings.spec import Between, checked
+from ..stepping.search import Search, seed_or_random
+from ..strategies.thesis.gp import GP
 from .distance import tree_distances
 from .drift import Drift
 from .forest import Forest, Integers

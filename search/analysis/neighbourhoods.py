@@ -14,11 +14,11 @@ from sexpr.programs.notation import encode
 from sexpr.typed.types import FLOAT, erase
 from sexpr.typed.vocabulary import Choice, Uniform
 
-from ..arguments import require_program
 from ..operators.crossover import Crossover, FairCrossover, HeightFairCrossover
 from ..operators.editing import Operator
 from ..operators.hvl import HVL
-from ..settings import checked
+from ..settings.arguments import require_program
+from ..settings.spec import checked
 
 if TYPE_CHECKING:
     from sexpr import Problem, Program

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..report.canvas import (
+from ..plotting.canvas import (
     AS_TEXT,
     BLUE,
     COLOURS,

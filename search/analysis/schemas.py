@@ -12,9 +12,9 @@ import numpy as np
 
 from sexpr import Error, Problem, Program
 
-from ..arguments import require_problem
-from ..history import Reals
-from ..settings import Share, checked
+from ..engine.history import Reals
+from ..settings.arguments import require_problem
+from ..settings.spec import Share, checked
 from .counting import MOST_TALLIES, count_instantiations
 from .forest import Forest, Integers
 from .fragments import Fragment, read_fragments

@@ -11,13 +11,13 @@ import numpy as np
 
 from sexpr.errors import Error
 
-from ..engine.stepping import Search, strategy_for
-from ..history import Reals
+from ..engine.history import Reals
+from ..engine.strategy import Strategy
 from ..operators.crossover import Crossover, FairCrossover
-from ..selection import Roulette, Tournament
-from ..settings import Between, checked
-from ..strategies.base import Strategy
-from ..strategies.gp import GP
+from ..selection.schemes import Roulette, Tournament
+from ..settings.spec import Between, checked
+from ..stepping.search import Search, strategy_for
+from ..strategies.thesis.gp import GP
 from .forest import Forest
 from .schemas import Schema, SchemaMeasures
 

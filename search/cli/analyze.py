@@ -11,7 +11,7 @@ import typer
 
 from sexpr import Error
 
-from ..wording import counted
+from ..results.wording import counted
 from .options import (
     JsonOption,
     ProblemArgument,

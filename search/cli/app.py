@@ -75,7 +75,7 @@ def _application(wanted: str) -> typer.Typer:
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from ..release import versions
+        from ..parallel.release import versions
 
         print("sexpr-search", versions().get("sexpr-search", "(not installed)"))
         raise typer.Exit

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..wording import counted, describe_contradictions, number
+from ..results.wording import counted, describe_contradictions, number
 from .options import ProblemArgument, RootOption, load_problem
 from .output import out, print_fields, printable
 
@@ -26,7 +26,8 @@ def check(problem: ProblemArgument, root: RootOption = None) -> None:
     """Report a problem's mistakes, or describe it."""
     loaded = load_problem(problem, root)
     if loaded.checked.strategies:
-        from ..strategies.base import declared_strategies
+        from .. import strategies as strategies  # so that a SPEC can name them
+        from ..engine.strategy import declared_strategies
 
         declared_strategies(loaded)
     out.print(printable(f"{loaded.name} is valid"), style="bold green")

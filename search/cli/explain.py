@@ -9,15 +9,15 @@ import numpy as np
 
 from sexpr import Cases, Error, Fault, Node, Program, Score
 from sexpr.cases.values import labelled
-from sexpr.native.columns import Column
-from sexpr.native.trace import MAX_STEPS, Braked, Changed, Faulted, Finished, Omitted, Step
+from sexpr.memory.columns import Column
 from sexpr.programs.drawing import abridge
 from sexpr.syntax.forms import quote, write
+from sexpr.tracing.tracer import MAX_STEPS, Braked, Changed, Faulted, Finished, Omitted, Step
 from sexpr.typed.expressions import Variable
 from sexpr.typed.problem import Measure
 from sexpr.typed.types import Type, Vector
 
-from ..wording import counted, describe_score, describe_size, number, score_fields
+from ..results.wording import counted, describe_score, describe_size, number, score_fields
 from .output import out, print_fields, print_table
 
 _WIDEST = 60

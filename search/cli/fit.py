@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import sexpr
-from sexpr.cases.decoding import UTF_8
+from sexpr.tables.decoding import UTF_8
 
-from ..wording import result_fields
+from ..results.wording import result_fields
 from .new import write_new
 from .options import BudgetOption, JsonOption, SecondsOption, SeedOption, StrategyOption
 from .output import err, print_fields, print_json, printable
@@ -22,7 +22,7 @@ from .run import exit_if_interrupted, result_json, watch_search
 if TYPE_CHECKING:
     from sexpr import Cases, Program
 
-    from ..survey import Survey
+    from ..fitting.survey import Survey
 
 SECONDS = 10.0
 """How long to search when neither a budget nor a time is given."""
@@ -79,7 +79,7 @@ def fit(
 def _survey(table: Path, target: str, excluded: list[str], encoding: str) -> Survey:
     from sexpr.syntax.files import Files
 
-    from ..survey import survey
+    from ..fitting.survey import survey
 
     table = table.resolve()
     files = Files([table.parent])
@@ -90,7 +90,7 @@ def _save_problem(
     table: Path, found: Survey, encoding: str, held_out: float, save: Path | None
 ) -> tuple[Path, sexpr.Problem]:
     """Only a problem that loads is saved, and never over a different file."""
-    from ..drafting import load_draft, problem_text
+    from ..fitting.drafting import load_draft, problem_text
 
     table, home = table.resolve(), (save.parent if save else Path()).resolve()
     relative = Path(os.path.relpath(table, home)).as_posix()

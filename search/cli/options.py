@@ -129,7 +129,7 @@ _MOST_BYTES = 2**24 + 4
 
 
 def _open(folder: str) -> Saved:
-    from ..folders.saved import open_folder
+    from ..resuming.opening import open_folder
 
     return open_folder(folder)
 

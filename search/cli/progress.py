@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from sexpr.native import object_cache
+from sexpr.jit import object_cache
 from sexpr.syntax.diagnostics import printable
 
-from ..wording import number
+from ..results.wording import number
 from .app import INTERRUPTED, TERMINATED
 from .output import err
 
 if TYPE_CHECKING:
-    from ..engine.results import Progress
+    from ..results.result import Progress
 
 
 def announce_compiling() -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..wording import result_fields
+from ..results.wording import result_fields
 from .options import (
     BudgetOption,
     JsonOption,
@@ -30,7 +30,7 @@ from .progress import announce_compiling, live_progress, resumable
 if TYPE_CHECKING:
     from sexpr import Problem, Program
 
-    from ..engine.results import Result
+    from ..results.result import Result
 
 
 def run(

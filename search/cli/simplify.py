@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..wording import describe_size, score_fields
+from ..results.wording import describe_size, score_fields
 from .options import JsonOption, ProblemArgument, ProgramArgument, RootOption, load_program
 from .output import print_fields, print_json, score_json
 from .progress import announce_compiling

@@ -3,7 +3,7 @@
 from sexpr import Error, Problem, Program
 from sexpr.cases.values import to_value
 from sexpr.compile import check_expression
-from sexpr.native.columns import Column, as_column
+from sexpr.memory.columns import Column, as_column
 from sexpr.native.evaluate import evaluate
 from sexpr.syntax.diagnostics import SourceError
 from sexpr.syntax.forms import Constant, Node, Symbol, quote
@@ -13,7 +13,7 @@ from sexpr.syntax.source import Source
 from sexpr.typed.expressions import Variable
 from sexpr.typed.types import BOOL, FLOAT, INT, STRING, Type, Value, Vector
 
-from ..wording import score_fields
+from ..results.wording import score_fields
 from .explain import print_evaluation, print_trace, run_once, show
 from .output import print_fields
 

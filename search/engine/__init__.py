@@ -1,1 +1,1 @@
-"""Running a strategy: the native loop, the object that steps it, and `run`."""
+"""The native loop that every strategy runs in, and what a strategy is."""

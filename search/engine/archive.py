@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from sexpr.native.abi import CANDIDATE, OPCODE, VALUE
+from sexpr.abi import CANDIDATE, OPCODE, VALUE
 from sexpr.score import Score
 
 from ..jit import Array, Floats, Ints, Shorts, Struct, kernel

@@ -6,11 +6,11 @@ import math
 
 import numpy as np
 
-from ..history import ROWS, SPECIMENS, Census, History
 from ..jit import Array, Ints, Struct, kernel
 from ..jit.structs import dtype_of, hints_of
 from ..trees.pool import Pool
 from ..trees.tree import height, program
+from .history import ROWS, SPECIMENS, Census, History
 
 CENSUSES = 32
 

@@ -8,16 +8,16 @@ from __future__ import annotations
 
 import math
 
-from sexpr.native.abi import Status
+from sexpr.abi import Status
 
 from ..jit import kernel
 from ..jit.intrinsics import copy_words
 from ..trees.pool import UNSCORED, Member, Pool, clear
 from ..trees.tree import program
 from .archive import beats, keep_by_size, keep_if_better
-from .judge import Judge, call
+from .evaluator import Evaluator, call
 from .log import note
-from .memo import find, job_for, recall, remember
+from .memo import find, job_for, look_up, remember
 from .sample import refute
 from .trial import Trial
 
@@ -29,29 +29,33 @@ _CANCELLED = int(Status.CANCELLED)
 
 
 @kernel
-def advance(trial: Trial, judge: Judge, until: int) -> int:
-    state, request = trial.state, judge.whole.request
-    while trial.processed < until and judge.quota > 0 and request.patience > judge.least_patience:
+def advance(trial: Trial, evaluator: Evaluator, until: int) -> int:
+    state, request = trial.state, evaluator.whole.request
+    while (
+        trial.processed < until
+        and evaluator.quota > 0
+        and request.work_left > evaluator.least_work_left
+    ):
         if _is_over(trial):
             break
         if trial.archived < trial.arrivals.count:
-            status = _archive_arrival(trial, judge)
+            status = _archive_arrival(trial, evaluator)
             if status != PAUSED:
                 return status
             continue
         if not trial.is_proposed and not state.propose(state, trial):
             return NEEDS_PYTHON
         trial.is_proposed = True
-        if judge.edition != trial.sample.edition:
+        if evaluator.edition != trial.sample.edition:
             return NEEDS_SAMPLE
-        wanted = min(until - trial.processed, judge.quota, judge.chunk)
+        wanted = min(until - trial.processed, evaluator.quota, evaluator.chunk)
         end = min(trial.batch.count, trial.counted + wanted)
-        status, first = _score(trial, judge, end), trial.counted
+        status, first = _score(trial, evaluator, end), trial.counted
         if status == PAUSED:
-            status = _count(trial, judge, end)
+            status = _count(trial, evaluator, end)
         if status != PAUSED:
             return status
-        judge.quota -= max(end - first, 1)
+        evaluator.quota -= max(end - first, 1)
         if trial.counted == trial.batch.count:
             state.receive(state, trial)
             note(trial.log, state.population, trial.archive.leader, trial.processed)
@@ -67,38 +71,38 @@ def _is_over(trial: Trial) -> bool:
 
 
 @kernel
-def _archive_arrival(trial: Trial, judge: Judge) -> int:
+def _archive_arrival(trial: Trial, evaluator: Evaluator) -> int:
     """Score the next arrival for the archive alone. That is not counted as a candidate."""
     archive, arrivals, index = trial.archive, trial.arrivals, trial.archived
-    status = _audit(trial, judge, arrivals, index, math.inf)
+    status = _verify(trial, evaluator, arrivals, index, math.inf)
     if status == PAUSED:
-        keep_if_better(archive, archive.best, arrivals, index, judge.audit[0])
-        arrivals.members[index] = judge.audit[0]
+        keep_if_better(archive, archive.best, arrivals, index, evaluator.verdicts[0])
+        arrivals.members[index] = evaluator.verdicts[0]
         keep_by_size(archive, arrivals, index)
         trial.archived += 1
     return status
 
 
 @kernel
-def _score(trial: Trial, judge: Judge, end: int) -> int:
-    batch, bench, count = trial.batch, judge.sampled, _list_jobs(trial, judge, end)
+def _score(trial: Trial, evaluator: Evaluator, end: int) -> int:
+    batch, scorer, count = trial.batch, evaluator.sampled, _list_jobs(trial, evaluator, end)
     if count == 0:
         return PAUSED
-    request, judge.is_auditing = bench.request, False
+    request, evaluator.is_verifying = scorer.request, False
     request.errors, request.outputs = (
-        (0, bench.outputs) if trial.wants_outputs else (bench.errors, 0)
+        (0, scorer.outputs) if trial.wants_outputs else (scorer.errors, 0)
     )
-    request.patience = judge.whole.request.patience
-    status = call(bench, batch, judge.jobs, count, trial.bound)
-    judge.whole.request.patience = request.patience
-    if status == PAUSED and judge.memo.count:
-        remember(judge.memo, judge.jobs, count, trial.bound)
+    request.work_left = evaluator.whole.request.work_left
+    status = call(scorer, batch, evaluator.jobs, count, trial.bound)
+    evaluator.whole.request.work_left = request.work_left
+    if status == PAUSED and evaluator.memo.count:
+        remember(evaluator.memo, evaluator.jobs, count, trial.bound)
     return status
 
 
 @kernel
-def _list_jobs(trial: Trial, judge: Judge, end: int) -> int:
-    batch, memo, count = trial.batch, judge.memo, 0
+def _list_jobs(trial: Trial, evaluator: Evaluator, end: int) -> int:
+    batch, memo, count = trial.batch, evaluator.memo, 0
     memo.round += 1
     for index in range(trial.counted, end):
         member, job = batch.members[index], count
@@ -106,33 +110,33 @@ def _list_jobs(trial: Trial, judge: Judge, end: int) -> int:
             continue
         if memo.count:
             slot = find(memo, program(batch, index))
-            if recall(memo, slot, member, trial.bound):
+            if look_up(memo, slot, member, trial.bound):
                 continue
             job = job_for(memo, slot, count)
-        judge.job_of_member[index - trial.counted] = job
+        evaluator.job_of_member[index - trial.counted] = job
         if job == count:
-            judge.jobs[job].start, judge.jobs[job].size = member.start, member.size
+            evaluator.jobs[job].start, evaluator.jobs[job].size = member.start, member.size
             count += 1
     return count
 
 
 @kernel
-def _count(trial: Trial, judge: Judge, end: int) -> int:
+def _count(trial: Trial, evaluator: Evaluator, end: int) -> int:
     """Take the scores one by one, as far as the first solution."""
     batch, first, words = trial.batch, trial.counted, trial.batch.row_words
     while trial.counted < end and not _is_over(trial):
         index = trial.counted
         member = batch.members[index]
         if member.hits == UNSCORED:
-            job, start = judge.job_of_member[index - first], member.start
-            batch.members[index] = judge.jobs[job]
+            job, start = evaluator.job_of_member[index - first], member.start
+            batch.members[index] = evaluator.jobs[job]
             member.start = start
             if words:
-                copy_words(batch.rows, index * words, judge.sampled.rows, job * words, words)
+                copy_words(batch.rows, index * words, evaluator.sampled.rows, job * words, words)
         if member.abandoned:
             member.hits = member.faults = member.cause = 0
         elif not trial.is_draft or member.hits == trial.sample.count:
-            status = _archive_candidate(trial, judge, index)
+            status = _archive_candidate(trial, evaluator, index)
             if status != PAUSED:
                 return status
         trial.faults[member.cause] += 1
@@ -143,23 +147,23 @@ def _count(trial: Trial, judge: Judge, end: int) -> int:
 
 
 @kernel
-def _archive_candidate(trial: Trial, judge: Judge, index: int) -> int:
+def _archive_candidate(trial: Trial, evaluator: Evaluator, index: int) -> int:
     """Keep a member of the batch if it is the best so far, or the best of its size."""
     archive, sample, batch = trial.archive, trial.sample, trial.batch
     member = score = batch.members[index]
     passes = member.hits == sample.count
     is_whole = not sample.is_partial
-    if _needs_an_audit(trial, member):
+    if _needs_verifying(trial, member):
         is_whole, has_bound = True, archive.leader.count > 0 and not passes
         bound = archive.leader.members[0].error if has_bound else math.inf
-        status = _audit(trial, judge, batch, index, bound)
+        status = _verify(trial, evaluator, batch, index, bound)
         if status != PAUSED:
             return status
-        score, sample.record = judge.audit[0], min(sample.record, member.error)
+        score, sample.record = evaluator.verdicts[0], min(sample.record, member.error)
         if not sample.is_partial:
             batch.members[index] = score
         elif passes and score.hits < trial.cases:
-            refute(sample, judge.whole.rows, trial.rng)
+            refute(sample, evaluator.whole.rows, trial.rng)
     if is_whole and not score.abandoned and beats(archive, score, archive.leader):
         _lead(trial, index, score)
     keep_by_size(archive, batch, index)
@@ -167,7 +171,7 @@ def _archive_candidate(trial: Trial, judge: Judge, index: int) -> int:
 
 
 @kernel
-def _needs_an_audit(trial: Trial, member: Member) -> bool:
+def _needs_verifying(trial: Trial, member: Member) -> bool:
     """Whether the member could lead, but its score is of a sample or may be a matter of luck."""
     archive, sample = trial.archive, trial.sample
     passes = member.hits == sample.count
@@ -181,21 +185,21 @@ def _needs_an_audit(trial: Trial, member: Member) -> bool:
 
 
 @kernel
-def _audit(trial: Trial, judge: Judge, pool: Pool, index: int, bound: float) -> int:
+def _verify(trial: Trial, evaluator: Evaluator, pool: Pool, index: int, bound: float) -> int:
     """Score a program on every case, and repeat that while it solves. No candidate is counted."""
-    verdict, request, judge.is_auditing = judge.audit[0], judge.whole.request, True
+    verdict, request, evaluator.is_verifying = evaluator.verdicts[0], evaluator.whole.request, True
     verdict.start, verdict.size = pool.members[index].start, pool.members[index].size
     misses = request.misses
     if not trial.sample.is_partial:  # the rows hold the rest of the batch
         request.errors = request.misses = request.outputs = 0
-    status = call(judge.whole, pool, judge.audit, 1, bound)
+    status = call(evaluator.whole, pool, evaluator.verdicts, 1, bound)
     for repeat in range(trial.repeats):
         if status != PAUSED or verdict.abandoned or verdict.hits < trial.cases:
             break
-        judge.audit[1] = verdict
-        status = call(judge.whole, pool, judge.audit, 1, bound)
+        evaluator.verdicts[1] = verdict
+        status = call(evaluator.whole, pool, evaluator.verdicts, 1, bound)
         if status == _CANCELLED and repeat > 0:  # time is up, and it has not failed yet
-            judge.audit[0], status = judge.audit[1], PAUSED
+            evaluator.verdicts[0], status = evaluator.verdicts[1], PAUSED
             break
     request.misses = misses
     return status

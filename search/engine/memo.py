@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sexpr.native.abi import CANDIDATE
+from sexpr.abi import CANDIDATE
 
 from ..jit import Array, Ints, Struct, kernel
-from ..jit.intrinsics import multiply_high, wrapping_multiply
 from ..jit.structs import dtype_of
+from ..trees.fingerprints import Fingerprint, fingerprint
 from ..trees.pool import Member
 from ..trees.tree import Tree
 
@@ -20,14 +20,6 @@ if TYPE_CHECKING:
 
 _SLOTS = 1 << 14
 _CASES_WORTH_HASHING = {"scalar": 0, "lanes": 500, "bits": 30_000}
-_ODD = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D
-
-
-class Fingerprint(NamedTuple):
-    """128 bits that tell one program from another."""
-
-    low: int
-    high: int
 
 
 class Slot(Struct):
@@ -61,23 +53,6 @@ class Memo(Struct):
 
 
 @kernel
-def fingerprint(tree: Tree) -> Fingerprint:
-    low, high = 1, 2
-    for node in range(tree.start, tree.end):
-        op = tree.pool.ops[node]
-        low, high = _stir(low ^ op, _ODD[0]), _stir(high ^ op, _ODD[1])
-        if tree.pool.has_values and tree.pool.values[node]:
-            value = tree.pool.values[node]
-            low, high = _stir(low ^ value, _ODD[1]), _stir(high ^ value, _ODD[0])
-    return Fingerprint(low, high)
-
-
-@kernel
-def _stir(word: int, odd: int) -> int:
-    return multiply_high(word ^ odd, odd) ^ wrapping_multiply(word ^ odd, odd)
-
-
-@kernel
 def find(memo: Memo, tree: Tree) -> int:
     """The program's slot, which is taken from any other that had it."""
     program = fingerprint(tree)
@@ -89,7 +64,7 @@ def find(memo: Memo, tree: Tree) -> int:
 
 
 @kernel
-def recall(memo: Memo, index: int, member: Member, bound: float) -> bool:
+def look_up(memo: Memo, index: int, member: Member, bound: float) -> bool:
     """Give the member just what the scorer would, if that is known."""
     known, scored_under = memo.scores[index], memo.slots[index].bound
     if math.isnan(scored_under) or (known.abandoned and bound > scored_under):

@@ -1,7 +1,7 @@
 """Down-sampling: the cases that a strategy scores on, when it does not take them all.
 
-The cases are cut into equal runs, and one is drawn from each. The loop audits on every case each
-program that leads or passes the sample, and only an audited program can become the best.
+The cases are cut into equal runs, and one is drawn from each. The loop verifies on every case each
+program that leads or passes the sample, and only an verified program can become the best.
 """
 
 from __future__ import annotations
@@ -10,9 +10,9 @@ import math
 
 import numpy as np
 
-from ..chance import Random, below, bits
 from ..jit import Ints, Struct, kernel
 from ..jit.intrinsics import count_ones, trailing_zeros
+from ..numeric.random import Random, below, bits
 
 _UNPINNED = -1
 _PINS = 16
@@ -30,7 +30,7 @@ class Sample(Struct):
     record: float
     """The least error on this draw."""
     is_refuted: bool
-    """A program has passed this draw, and failed its audit."""
+    """A program has passed this draw, and failed on the other cases."""
     pins: Ints
     """For each run, a case that such a program missed, to be drawn next."""
 

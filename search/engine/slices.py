@@ -6,62 +6,65 @@ from collections.abc import Callable
 from concurrent import futures
 from time import perf_counter
 
-from sexpr.native.abi import Status
+from sexpr.abi import Status
 
-from ..settings import MOST
-from .judge import Judge, Session
+from ..settings.spec import MOST
+from .evaluator import Evaluator, Session
 from .loop import NEEDS_PYTHON, NEEDS_SAMPLE, PAUSED, advance
 from .trial import Trial
 
 SLICE = 0.05
 """The seconds that a slice aims for."""
 
-_PATIENCE = 200_000_000
+_MOST_WORK = 200_000_000
 """The scorer's work, in rough nanoseconds, after which it drops what it is doing."""
 
 
 class Slicer:
     """Sizes each slice by the time that the last one took.
 
-    Slices run on the calling thread, until a chunk is more work than the scorer has patience for.
+    Slices run on the calling thread, until a chunk is more work than the scorer is allowed.
     Its candidates are then scored one by one on another thread, so that this one can take signals.
     """
 
     def __init__(self, trial: Trial, session: Session) -> None:
         self._trial, self._session = trial, session
-        self._judge = Judge(trial, session)
-        self._chunk, self._quota = self._judge.chunk, 1
+        self._evaluator = Evaluator(trial, session)
+        self._chunk, self._quota = self._evaluator.chunk, 1
         self._heavy_until = 0
         self._least: int = getattr(session, "least_batch", 1)
         """The candidates that keep all of the session's threads busy."""
-        advance(trial, self._judge, 0)  # compiles it now, so that no slice has to
+        advance(trial, self._evaluator, 0)  # compiles it now, so that no slice has to
 
     def cancel(self) -> None:
         """End the slice that is running. Any thread may call this."""
         self._session.cancel[0] = 1
 
     def run(self, until: int, waiting: Callable[[], object]) -> None:
-        judge, request = self._judge, self._session.request
+        evaluator, request = self._evaluator, self._session.request
         quota, began = self._quota, perf_counter()
         is_heavy = self._trial.processed < self._heavy_until
-        patience = MOST if is_heavy else _PATIENCE
-        judge.quota, judge.chunk = quota, min(self._least, self._chunk) if is_heavy else self._chunk
-        judge.least_patience = patience - _PATIENCE // 4
-        request["patience"], self._session.cancel[0] = patience, 0
+        work_left = MOST if is_heavy else _MOST_WORK
+        evaluator.quota, evaluator.chunk = (
+            quota,
+            min(self._least, self._chunk) if is_heavy else self._chunk,
+        )
+        evaluator.least_work_left = work_left - _MOST_WORK // 4
+        request["work_left"], self._session.cancel[0] = work_left, 0
         status = self._run_aside(until, waiting) if is_heavy else self._run_here(until)
-        judge.check(status)
-        work = patience - int(request["patience"][0])
-        if work > _PATIENCE and (is_heavy or status == Status.CANCELLED):
+        evaluator.check(status)
+        work = work_left - int(request["work_left"][0])
+        if work > _MOST_WORK and (is_heavy or status == Status.CANCELLED):
             self._heavy_until = self._trial.processed + min(quota, self._chunk)
-        if done := quota - judge.quota:
+        if done := quota - evaluator.quota:
             spent = max(perf_counter() - began, work * 1e-9, 1e-6)
             self._quota = max(self._least, min(8 * quota, int(done * SLICE / spent), 1 << 20))
 
     def _run_here(self, until: int) -> int:
         trial, ends = self._trial, perf_counter() + SLICE
-        while (status := advance(trial, self._judge, until)) in (NEEDS_PYTHON, NEEDS_SAMPLE):
+        while (status := advance(trial, self._evaluator, until)) in (NEEDS_PYTHON, NEEDS_SAMPLE):
             if status == NEEDS_SAMPLE:
-                self._judge.take_sample(trial)
+                self._evaluator.take_sample(trial)
             else:
                 trial.make_room()
                 trial.state.serve(trial)

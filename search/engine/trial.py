@@ -12,8 +12,8 @@ import numpy as np
 from sexpr.errors import Cause
 from sexpr.fitness import REPEATS
 
-from ..chance import Random
 from ..jit import Ints, Struct, kernel
+from ..numeric.random import Random
 from ..operators.editing import Workshop
 from ..trees.grammar import Shape, add_random
 from ..trees.pool import Pool, enrol

@@ -15,12 +15,13 @@ from typing import Annotated, NamedTuple
 
 from sexpr import Problem
 
-from ..engine.stepping import Seed
+from ..engine.strategy import Strategy
 from ..parallel.forks import can_fork, forked
 from ..parallel.plan import checked_workers, usual_workers
-from ..parallel.remote import Parcel, outcome, send
-from ..registry import Search, Strategy, run
-from ..settings import Between, checked
+from ..parallel.remote import PickledProblem, outcome, send
+from ..runs.running import run
+from ..settings.spec import Between, checked
+from ..stepping.search import Search, Seed
 
 THESIS_RUNS = 30
 MAX_JOBS = 100_000
@@ -161,11 +162,11 @@ def _begun_here(jobs: Sequence[Job], workers: int | None) -> Iterator[list[Futur
 
 @contextmanager
 def _sent(jobs: Sequence[Job], executor: Executor) -> Iterator[list[Future[Record]]]:
-    parcel_of, futures = cache(Parcel), []
+    pickled_of, futures = cache(PickledProblem), []
     try:
         for job in jobs:
             task = partial(_run_elsewhere, job.cell, job.strategy, job.seed)
-            futures.append(send(executor, task, parcel_of(job.problem)))
+            futures.append(send(executor, task, pickled_of(job.problem)))
         yield futures
     finally:
         for future in futures:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from sexpr import Error
 
-from ..strategies.base import THESIS_BUDGET
+from ..engine.strategy import THESIS_BUDGET
 from .jobs import THESIS_RUNS, Cell
 
 _AVAILABLE = "1-7, 9-12 and 14-38 (39-43 repeat those)"

@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
-from ..strategies.base import THESIS_BUDGET
+from ..engine.strategy import THESIS_BUDGET
 from . import inference
 from .inference import Estimate
 from .jobs import Record

@@ -52,7 +52,7 @@ class Results(ABC):
         return self.to_text()
 
     def _repr_html_(self) -> str:
-        from ..report.fragments import results_html
+        from .notebook import results_html
 
         return results_html(self)
 

@@ -11,12 +11,12 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import sexpr
 
-from ..arguments import require_progress
+from ..engine.strategy import DEFAULT_STRATEGY, THESIS_BUDGET, Strategy
 from ..folders.files import Folder
 from ..folders.manifest import Bindings, Kind, Manifest, require_storable
 from ..parallel.plan import checked_workers
-from ..settings import Count, checked
-from ..strategies.base import DEFAULT_STRATEGY, THESIS_BUDGET, Strategy
+from ..settings.arguments import require_progress
+from ..settings.spec import Count, checked
 from .comparison import Comparison
 from .jobs import THESIS_RUNS, Cell, Job, Record, list_jobs, run_jobs
 from .published import published_tables

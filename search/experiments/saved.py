@@ -10,14 +10,14 @@ from functools import cached_property
 
 from sexpr import Error, Program
 
-from ..engine.stepping import Seed
+from ..engine.strategy import Strategy
 from ..folders.files import MANIFEST, Folder, Unsaved
 from ..folders.manifest import Bindings, Manifest
-from ..folders.pace import Pace
 from ..folders.saved import Saved
+from ..folders.timing import SaveTimer
 from ..folders.values import decode, encode
-from ..settings import Count, checked
-from ..strategies.base import Strategy
+from ..settings.spec import Count, checked
+from ..stepping.search import Seed
 from .comparison import Comparison
 from .jobs import MAX_JOBS, Cell, Job, Record, run_jobs
 from .reproduction import Reproduction
@@ -116,12 +116,12 @@ class SavedExperiment(Saved):
         ]
         if encode(self.design) != self.manifest.settings:
             self.manifest = self.manifest.amend(self.folder, self.design)
-        pace = Pace(0.0, 0.0)
+        timer = SaveTimer(0.0, 0.0)
 
         def keep(record: Record) -> None:
             self._records[record.cell, record.seed] = record
-            if pace.is_due or record.seconds > pace.interval:
-                with pace.saving():
+            if timer.is_due or record.seconds > timer.interval:
+                with timer.saving():
                     self._save()
             if progress:
                 progress(record)

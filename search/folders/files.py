@@ -15,7 +15,7 @@ from typing import Any, Self
 
 from sexpr import Error
 
-from ..arguments import require
+from ..settings.arguments import require
 
 MANIFEST = "manifest.json"
 

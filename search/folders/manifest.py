@@ -18,8 +18,8 @@ from sexpr.problem import Recipe
 from sexpr.syntax.files import MAX_TABLE_BYTES, Entry
 from sexpr.typed.problem import CEILING, Limits
 
-from ..release import engine_digest, versions
-from ..strategies.base import Strategy
+from ..engine.strategy import Strategy
+from ..parallel.release import engine_digest, versions
 from .files import MANIFEST, Folder
 from .values import decode, encode
 

@@ -3,58 +3,26 @@
 from __future__ import annotations
 
 import math
-import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
 
 from sexpr import Error, Problem, Program, Score
 from sexpr.errors import Cause
-from sexpr.native.hosts import Hosts
-from sexpr.typed.problem import CEILING, Limits
 
 from ..engine.archive import Scored
-from ..engine.results import Result, Stop
-from ..engine.watch import SEARCHING_SHARE
-from ..history import History
-from ..parallel.plan import Plan
+from ..engine.history import History
+from ..parallel.plan import SEARCHING_SHARE, Plan
+from ..results.result import Result, Stop
 from .files import MANIFEST, Folder
 from .manifest import Bindings, Manifest
 from .values import decode
-
-if TYPE_CHECKING:
-    from ..experiments import SavedExperiment
 
 RESULT = "result.json"
 
 _AS_THEY_ARE = "stopped", "processed", "generated", "mean_size", "seconds", "counters", "history"
 """The fields that a `Result` and a `StoredResult` have in common."""
-
-
-def open_folder(
-    path: str | os.PathLike[str],
-    *,
-    hosts: Hosts | None = None,
-    fitness: Callable[..., Any] | None = None,
-    holdout: Callable[..., Any] | None = None,
-    ceiling: Limits = CEILING,
-) -> SavedRun | SavedExperiment:
-    """What `out=` or `--out` has saved so far, even while its search goes on.
-
-    A problem that calls Python opens without `hosts` or `fitness`, but needs them to score again.
-    """
-    return open_saved(Folder(path), Bindings(hosts, fitness, holdout, ceiling))
-
-
-def open_saved(folder: Folder, bindings: Bindings) -> SavedRun | SavedExperiment:
-    manifest = Manifest.read(folder)
-    if manifest.kind == "run":
-        return SavedRun(folder, manifest, bindings)
-    from ..experiments import SavedExperiment
-
-    return SavedExperiment(folder, manifest, bindings)
 
 
 class Saved(ABC):

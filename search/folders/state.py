@@ -17,9 +17,9 @@ from typing import Any
 from numpy.typing import NDArray
 
 from sexpr import Error
-from sexpr.native.object_cache import private_folder
+from sexpr.jit.object_cache import private_folder
 
-from ..engine.packing import pack, unpack
+from ..parallel.packing import pack, unpack
 from .files import Folder
 
 STATE = "state.bin"

@@ -13,7 +13,7 @@ import numpy as np
 from sexpr import Error
 
 from ..jit.structs import hints_of
-from ..settings import Settings, checked
+from ..settings.spec import Settings, checked
 
 _NOT_FINITE = ("inf", "-inf", "nan")
 

@@ -24,7 +24,7 @@ from numpy.typing import NDArray
 
 from sexpr.emit.code import Code, constant_bytes
 from sexpr.emit.values import I64, PTR, VOID, Val, declare
-from sexpr.native.jit import NativeCode
+from sexpr.jit.machine_code import NativeCode
 
 VARIABLE = "SEXPR_CHECK_BOUNDS"
 ARE_CHECKED = os.environ.get(VARIABLE, "0") not in ("", "0")

@@ -13,9 +13,9 @@ from functools import cached_property, update_wrapper
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
-from sexpr.native import object_cache
-from sexpr.native.forking import COMPILING
-from sexpr.native.jit import NativeCode
+from sexpr.jit import object_cache
+from sexpr.jit.forking import COMPILING
+from sexpr.jit.machine_code import NativeCode
 
 from . import bounds
 from .fingerprint import Fingerprints

@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ..chance import below
 from ..jit import kernel
-from ..settings import Share
+from ..numeric.random import below
+from ..settings.spec import Share
 from ..trees.grammar import add_random
 from ..trees.space import Space, op_at
 from ..trees.tree import Tree, program, size, subtree

@@ -9,10 +9,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..chance import Random, uniform
 from ..jit import Ints, Struct, kernel
-from ..settings import Settings
-from ..trees.grammar import Grammar, Nursery, Shape
+from ..numeric.random import Random, uniform
+from ..settings.spec import Settings
+from ..trees.grammar import Grammar, Shape, TreeBuilder
 from ..trees.pool import Pool, add, clear, enrol
 from ..trees.space import Space
 from ..trees.tree import Tree, are_equal, branch, depth, height, program, size, write
@@ -22,7 +22,7 @@ REDRAWS = 32
 grammar_of = lru_cache(maxsize=32)(Grammar)
 
 
-class Workshop(Nursery):
+class Workshop(TreeBuilder):
     """An operator reads `parent` and `mate`, and answers with `cut` and `graft`."""
 
     fresh: Grammar

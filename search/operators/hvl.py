@@ -8,8 +8,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from ..chance import below
 from ..jit import kernel
+from ..numeric.random import below
 from ..trees.grammar import start_rule, write_tree
 from ..trees.space import Space, draw_symbol, is_ephemeral, op_at, write_node
 from ..trees.tree import Tree, depth, size, subtree, write

@@ -9,8 +9,8 @@ from typing import Self
 from sexpr.errors import Error
 from sexpr.syntax.forms import Form
 
-from ..portable import sum_in_order
-from ..settings import Positive, checked
+from ..numeric.portable import sum_in_order
+from ..settings.spec import Positive, checked
 from ..trees.space import Space
 from .editing import Editor, Operator
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ..chance import below
-from ..initialisation import Height
 from ..jit import kernel
+from ..numeric.random import below
 from ..trees.grammar import Grammar, Shape, add_random, start_rule, write_tree
 from ..trees.space import Space, op_at
 from ..trees.tree import Tree, are_equal, branch, depth, size, subtree, write
 from .editing import Editor, Operator, Workshop, grammar_of, propose, propose_draft
+from .initialisation import Height
 from .points import ANY_SORT, EITHER, FUNCTION, NOWHERE, any_subtree, pick, sort_of
 
 

@@ -1,7 +1,7 @@
 """Choosing a node."""
 
-from ..chance import below, uniform
 from ..jit import kernel
+from ..numeric.random import below, uniform
 from ..trees.space import op_at
 from ..trees.tree import Tree, size, subtree
 from .editing import Workshop

@@ -12,7 +12,7 @@ from sexpr import Error
 from sexpr.extras import extra
 
 from .envelopes import envelope, pickled
-from .remote import Parcel
+from .remote import PickledProblem
 
 _CONNECTING = 10.0
 
@@ -58,15 +58,15 @@ class Cluster(Executor):
     def _wrap(self, function: Callable[..., Any], arguments: Any, named: Any) -> tuple[Any, ...]:
         match arguments:
             # Dask keeps tasks near an upload, and so is slower to spread them over idle workers.
-            case [Parcel(is_bulky=True) as parcel]:
-                return envelope(partial(function, **named), [self._upload(parcel)])
+            case [PickledProblem(is_bulky=True) as problem]:
+                return envelope(partial(function, **named), [self._upload(problem)])
         return envelope(partial(function, *arguments, **named))
 
-    def _upload(self, parcel: Parcel) -> Any:
+    def _upload(self, problem: PickledProblem) -> Any:
         # As a task, since scattered data would die with the worker that held it.
-        if parcel.key not in self._uploads:
-            self._uploads[parcel.key] = self._client.submit(bytes, pickled(parcel), pure=False)
-        return self._uploads[parcel.key]
+        if problem.key not in self._uploads:
+            self._uploads[problem.key] = self._client.submit(bytes, pickled(problem), pure=False)
+        return self._uploads[problem.key]
 
 
 def _settle(ours: Future[Any], theirs: Any) -> None:

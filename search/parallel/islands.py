@@ -19,15 +19,15 @@ from numpy.typing import NDArray
 from sexpr.errors import Cause, Error
 
 from ..engine.archive import Scored, front_of, rank
-from ..engine.results import Population, Progress, Result, Stop, ending
-from ..engine.stepping import Search, timed
-from ..history import merge
-from ..settings import MOST
+from ..engine.history import merge
+from ..results.result import Population, Progress, Result, Stop, ending
+from ..settings.spec import MOST
+from ..stepping.search import Search, timed
 
 if TYPE_CHECKING:
     from sexpr import Program
 
-    from .carriers import Carrier
+    from .runners import Runner
 
 _SHORTEST_EPOCH = 2_000
 _LONGEST_EPOCH = 250_000
@@ -46,8 +46,8 @@ def seed_of_island(seed: int, number: int) -> int:
 class Islands:
     """Stands in for one `Search`. When one island solves, the others finish their epoch."""
 
-    def __init__(self, islands: Sequence[Search], carrier: Carrier) -> None:
-        self._islands, self._carrier = islands, carrier
+    def __init__(self, islands: Sequence[Search], runner: Runner) -> None:
+        self._islands, self._runner = islands, runner
         self._budget: int | None = None
         self._meeting = _SHORTEST_EPOCH
         """Each island's candidates when this epoch ends."""
@@ -91,7 +91,7 @@ class Islands:
         with timed(self, pause) as halts:
             while not self.stopped:
                 if goals := self._behind(until):
-                    self._carrier.carry(goals, halts)
+                    self._runner.advance(goals, halts)
                     if halts():
                         break
                 elif until > self._meeting * len(self._islands):

@@ -11,17 +11,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, TypeAlias
 
+from sexpr.abi import SEGMENT, Status
 from sexpr.errors import Error
-from sexpr.native.abi import SEGMENT, Status
 
-from ..arguments import require
-from ..breeder import Breeder
-from ..engine.judge import Session
-from ..engine.stepping import Search, Seed
-from ..settings import Between, Count, Positive, checked
-from ..strategies.base import THESIS_BUDGET, Strategy
-from .carriers import Carrier, Threads, Trips
+from ..engine.evaluator import Session
+from ..engine.strategy import THESIS_BUDGET, Strategy
+from ..settings.arguments import require
+from ..settings.spec import Between, Count, Positive, checked
+from ..stepping.breeder import Breeder
+from ..stepping.search import Search, Seed
 from .islands import Islands, seed_of_island, share
+from .runners import LocalRunner, RemoteRunner, Runner
 from .sharing import SharedSession
 
 if TYPE_CHECKING:
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 Several: TypeAlias = Annotated[int, Between(1, 1_024)]
 AnySearch: TypeAlias = Search | Islands
 
+SEARCHING_SHARE = 0.9
+"""The share of a time limit that a search gets, if its result needs more work afterwards."""
 _PROBES = 32
 _HEAVY = 25_000
 """The scorer's work on a random program, in rough nanoseconds, from which sharing it pays best."""
@@ -92,13 +94,13 @@ def begin(
     if count > (plan.first_budget or count):
         raise Error(f"a budget of {plan.first_budget} is too little for {count} islands")
     workers = workers or min(count, usual_workers(problem))
-    hands = 1 if executor or problem.calls_python else workers // count
+    threads = 1 if executor or problem.calls_python else workers // count
     with ExitStack() as cleanup:
 
         def session(largest: int) -> Session:
-            if hands <= 1:
+            if threads <= 1:
                 return problem.session(largest)
-            return cleanup.enter_context(SharedSession(problem, largest, hands))
+            return cleanup.enter_context(SharedSession(problem, largest, threads))
 
         makers = [
             partial(
@@ -113,9 +115,11 @@ def begin(
         islands = {make(problem, session=session): make for make in makers}
         search: AnySearch = next(iter(islands))
         if count > 1 or executor:
-            carrier: Carrier = Trips(executor, problem, islands) if executor else Threads(workers)
-            cleanup.callback(carrier.close)
-            search = Islands(list(islands), carrier)
+            runner: Runner = (
+                RemoteRunner(executor, problem, islands) if executor else LocalRunner(workers)
+            )
+            cleanup.callback(runner.close)
+            search = Islands(list(islands), runner)
         search.budget = plan.budget
         search.insert(plan.start)
         yield search
@@ -126,5 +130,5 @@ def _is_heavy(problem: Problem) -> bool:
     programs = [breeder.random() for _ in range(_PROBES)]
     session = problem.scorer.session(problem.cases.table, max(each.size for each in programs))
     session.load([(each.ops, each.values) for each in programs])
-    session.set(patience=_PROBES * _HEAVY)
+    session.set(work_left=_PROBES * _HEAVY)
     return bool(session.compiled.code.score(session.address) == Status.CANCELLED)

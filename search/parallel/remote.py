@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 
 from sexpr import Error, Problem
 
-from ..release import engine_digest
 from .envelopes import envelope
+from .release import engine_digest
 
 T = TypeVar("T")
 
@@ -23,7 +23,7 @@ _opened: dict[str, Problem] = {}
 _opening = threading.Lock()
 
 
-class Parcel:
+class PickledProblem:
     """A problem that each process rebuilds only once, however many tasks carry it there."""
 
     def __init__(self, problem: Problem, light: int = 2**14) -> None:
@@ -52,11 +52,11 @@ class Parcel:
         return problem
 
 
-def send(executor: Executor, task: Callable[[Problem], T], parcel: Parcel) -> Future[T]:
+def send(executor: Executor, task: Callable[[Problem], T], pickled: PickledProblem) -> Future[T]:
     try:
         if type(executor).__module__.startswith("distributed."):  # Dask's own
-            return executor.submit(*envelope(partial(_deliver, task, parcel)))
-        return executor.submit(partial(_deliver, task), parcel)
+            return executor.submit(*envelope(partial(_deliver, task, pickled)))
+        return executor.submit(partial(_deliver, task), pickled)
     except BrokenExecutor as failure:
         raise _lost(failure) from failure
 
@@ -73,8 +73,8 @@ def outcome(future: Future[T]) -> T:
         ) from failure
 
 
-def _deliver(task: Callable[[Problem], Any], parcel: Parcel) -> Any:
-    return task(parcel.open())
+def _deliver(task: Callable[[Problem], Any], pickled: PickledProblem) -> Any:
+    return task(pickled.open())
 
 
 def _lost(failure: BaseException) -> Error:
@@ -82,7 +82,7 @@ def _lost(failure: BaseException) -> Error:
 
 
 def _renew_lock() -> None:
-    """A forked child lacks the thread that may have been opening a parcel."""
+    """A forked child lacks the thread that may have been opening a pickled."""
     global _opening
     _opening = threading.Lock()
 

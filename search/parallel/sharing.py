@@ -1,4 +1,4 @@
-"""A session of the scorer that is backed by a crew of threads."""
+"""A session of the scorer that is backed by a pool of threads."""
 
 from __future__ import annotations
 
@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from sexpr.native.abi import CANDIDATE, SEGMENT
+from sexpr.abi import CANDIDATE, SEGMENT
 from sexpr.typed.problem import Measure
 
 from . import locks
-from .crew import MOST_SCORES, WORTH_WAKING, Crew, Hand, score_together, serve
+from .threads import MOST_SCORES, WORTH_WAKING, ThreadPool, Worker, score_together, serve
 
 if TYPE_CHECKING:
     from sexpr import Problem
@@ -49,13 +49,13 @@ class SharedSession:
         for session in self._sessions:
             session.set(cancel=self.cancel.ctypes.data)
         self._signals = [(locks.held(), locks.held()) for _ in range(size)]
-        hands = zip(self._sessions, self._signals, strict=True)
+        workers = zip(self._sessions, self._signals, strict=True)
         scores, length = np.zeros(MOST_SCORES, CANDIDATE), segment_length(problem, size)
-        self._crew = crew = Crew(
+        self._pool = pool = ThreadPool(
             score=first.function,
             acquire=locks.ACQUIRE,
             release=locks.RELEASE,
-            hands=Hand.array_of((session.address, *signals) for session, signals in hands),
+            workers=Worker.array_of((session.address, *signals) for session, signals in workers),
             size=size,
             cases=table.count,
             divisor=table.settings["divisor"],
@@ -69,8 +69,8 @@ class SharedSession:
             order=self.request.ctypes.data,
             turn=locks.allocate(),
         )
-        self.request["scratch"] = crew.address
-        serve(crew, 0)  # compiles it here, rather than on every thread
+        self.request["scratch"] = pool.address
+        serve(pool, 0)  # compiles it here, rather than on every thread
         self._threads = [
             threading.Thread(target=self._serve, args=[number], daemon=True)
             for number in range(1, size)
@@ -82,13 +82,13 @@ class SharedSession:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._crew.is_dismissed = True
+        self._pool.is_dismissed = True
         for begun, _ended in self._signals:
             locks.release(begun)
         for thread in self._threads:
             thread.join()
-        for lock in (self._crew.turn, *(lock for pair in self._signals for lock in pair)):
+        for lock in (self._pool.turn, *(lock for pair in self._signals for lock in pair)):
             locks.free(lock)
 
     def _serve(self, number: int) -> None:
-        serve(self._crew, number)
+        serve(self._pool, number)

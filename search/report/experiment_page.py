@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from sexpr import Problem
 
 from ..experiments import Cell, Record, Reproduction, Results
-from ..wording import counted, number
+from ..plotting.canvas import COLOURS
+from ..results.wording import counted, number
 from . import plots
-from .canvas import COLOURS
 from .parts import Chart, Page, Section, chart, program_section, source_listing, tables
 
 _SUCCESS = "The runs solved so far, with Wilson's 95% intervals."

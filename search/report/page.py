@@ -13,9 +13,9 @@ from sexpr.extras import extra
 from sexpr.syntax.diagnostics import printable
 
 if TYPE_CHECKING:
-    from ..engine.results import Result
     from ..experiments import Results
     from ..folders.saved import Saved
+    from ..results.result import Result
 
     Subject: TypeAlias = Result | Results | Saved | str | os.PathLike[str]
 

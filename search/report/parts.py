@@ -10,9 +10,10 @@ from markupsafe import Markup
 from sexpr import Problem, Program
 from sexpr.programs.drawing import trees_html
 
+from ..experiments.notebook import sheet_html
 from ..experiments.sheets import Sheet
-from .canvas import Figure, NothingToPlot, new_figure
-from .fragments import figure_html, sheet_html
+from ..plotting.canvas import Figure, NothingToPlot, new_figure
+from ..plotting.html import figure_html
 
 _LONGEST_SOURCE = 30_000
 

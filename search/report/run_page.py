@@ -8,14 +8,15 @@ from markupsafe import Markup
 
 from sexpr.typed.problem import Measure
 
-from ..wording import counted, describe_size, number, score_fields
+from ..plotting.html import facts_html
+from ..results.notebook import run_facts
+from ..results.wording import counted, describe_size, number, score_fields
 from . import plots
-from .fragments import facts_html, run_facts
 from .parts import Chart, Listing, Page, Section, chart, program_section, source_listing
 from .plots.formulas import can_run, float_outputs
 
 if TYPE_CHECKING:
-    from ..engine.results import Result
+    from ..results.result import Result
 
 _MOST_OUTPUTS = 4
 

@@ -7,9 +7,10 @@ from dataclasses import replace
 
 from sexpr import Error
 
-from ..engine.results import Result
 from ..experiments import Results, SavedExperiment
-from ..folders.saved import SavedRun, open_folder
+from ..folders.saved import SavedRun
+from ..results.result import Result
+from ..resuming.opening import open_folder
 from .experiment_page import experiment_page
 from .parts import Page
 from .plots.formulas import can_run

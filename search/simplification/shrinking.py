@@ -11,20 +11,20 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sexpr.native.abi import Status
+from sexpr.abi import Status
 
-from ..auto.moves import Moves, make_move
-from ..auto.seen import Seen, keep_if_new
-from ..chance import Random, below
-from ..engine.judge import Bench, call
+from ..engine.evaluator import ScorerCall, call
 from ..engine.trial import Detail
 from ..jit import Ints, Struct, kernel
 from ..jit.intrinsics import copy_words, floats_at
-from ..lexicase import detail_by_case
+from ..numeric.random import Random, below
 from ..operators.editing import Workshop, fits, propose, propose_draft, splice
+from ..operators.moves import Moves, make_move
 from ..operators.points import sort_of
+from ..selection.lexicase import detail_by_case
 from ..trees.grammar import Shape
 from ..trees.pool import Pool, add, clear
+from ..trees.seen import Seen, keep_if_new
 from ..trees.space import Space, is_ephemeral, write_node
 from ..trees.tree import program, size, subtree
 
@@ -39,7 +39,7 @@ _DRAWS_FOR_EACH_PASS = 10
 
 
 class Shrinker(Struct):
-    bench: Bench
+    scorer: ScorerCall
     has_bits: bool
     words: int
     standard: Ints
@@ -64,7 +64,7 @@ class Shrinker(Struct):
         detail = detail_by_case(problem)
         words = detail.words(len(problem.cases))
         super().__init__(
-            bench=Bench(problem.session(space.largest), detail, words),
+            scorer=ScorerCall(problem.session(space.largest), detail, words),
             has_bits=detail is Detail.MISSES,
             words=words,
             standard=np.zeros(words, np.int64),
@@ -84,7 +84,7 @@ def shrink(shrinker: Shrinker, passes: int, edits: bool) -> int:
         if edits and not _add_edit(shrinker):
             break
         bound = shrinker.original.members[0].error if shrinker.original.count else math.inf
-        status = call(shrinker.bench, trying, trying.members, 1, bound)
+        status = call(shrinker.scorer, trying, trying.members, 1, bound)
         shrinker.is_accepted = status == _DONE and _is_as_good(shrinker)
         if shrinker.is_accepted:
             _accept(shrinker, edits)
@@ -143,7 +143,7 @@ def _accept(shrinker: Shrinker, is_edit: bool) -> None:
     trying, smallest = shrinker.trying, shrinker.smallest
     if shrinker.original.count == 0:
         add(shrinker.original, trying, 0)
-        copy_words(shrinker.standard, 0, shrinker.bench.rows, 0, shrinker.words)
+        copy_words(shrinker.standard, 0, shrinker.scorer.rows, 0, shrinker.words)
     clear(shrinker.current)
     add(shrinker.current, trying, 0)
     shrinker.option, shrinker.is_sweep_fruitful = 0, shrinker.node > 0
@@ -159,7 +159,7 @@ def _is_as_good(shrinker: Shrinker) -> bool:
     score, original = shrinker.trying.members[0], shrinker.original.members[0]
     if score.abandoned or score.faults > original.faults or score.hits < original.hits:
         return False
-    rows, standard, worse = shrinker.bench.rows, shrinker.standard, 0
+    rows, standard, worse = shrinker.scorer.rows, shrinker.standard, 0
     if shrinker.has_bits:
         for word in range(shrinker.words):
             worse |= rows[word] & ~standard[word]

@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterator
 from time import perf_counter
 from typing import TYPE_CHECKING
 
+from sexpr.abi import Status
 from sexpr.errors import Error
-from sexpr.native.abi import Status
 from sexpr.programs.program import Node, Program
 from sexpr.score import Score
 
 from ..engine.alarm import alarm
 from ..engine.archive import Scored
 from ..engine.trial import repeats_for
-from ..settings import Count, checked
+from ..settings.spec import Count, checked
 from ..trees.space import Space, space_of
 from .constants import folded, rounded
 from .shrinking import Shrinker, shrink
@@ -64,7 +64,7 @@ class Simplifier:
         """The simpler program; None if one pass is too much work, or it only passed by luck."""
         repeats = repeats_for(self._program.problem)
         seconds = (self._deadline - perf_counter()) / (2 if repeats else 1)
-        with alarm(seconds, lambda: self._shrinker.bench.session.cancel.fill(1)):
+        with alarm(seconds, lambda: self._shrinker.scorer.session.cancel.fill(1)):
             simpler = self._shrink()
         for _ in range(repeats if simpler and simpler.score.solved else 0):
             if perf_counter() > self._deadline or not self._is_solution():
@@ -107,8 +107,8 @@ class Simplifier:
 
     def _work(self, passes: int, *, edits: bool) -> bool:
         """False if it used up a round."""
-        session = self._shrinker.bench.session
-        session.request["patience"] = ROUND
+        session = self._shrinker.scorer.session
+        session.request["work_left"] = ROUND
         session.check(status := shrink(self._shrinker, passes, edits))
         self._rounds = 0 if session.cancel[0] else self._rounds - (status == Status.CANCELLED)
         return status == Status.DONE

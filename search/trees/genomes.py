@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from sexpr.typed.vocabulary import Vocabulary
 
-from ..chance import Random, below
 from ..jit import Array, Ints, Shorts, Struct, kernel
 from ..jit.structs import dtype_of
+from ..numeric.random import Random, below
 from .pool import Pool, append, enrol
 from .space import Space, draw_value
 from .tree import Tree

@@ -14,9 +14,9 @@ import numpy as np
 
 from sexpr.errors import Error
 
-from ..chance import Random, below, uniform
 from ..jit import Array, Ints, Struct, kernel
-from ..portable import exp, log, sum_in_order
+from ..numeric.portable import exp, log, sum_in_order
+from ..numeric.random import Random, below, uniform
 from .pool import Pool, enrol
 from .space import Space, draw_symbol, write_node
 
@@ -91,7 +91,7 @@ class _Goal(NamedTuple):
 
 class _Found(NamedTuple):
     rule: int
-    log_chance: float
+    log_probability: float
     """That a tree grown freely to the ceiling meets the goal."""
     least_size: int
 
@@ -105,7 +105,7 @@ class _Kin(NamedTuple):
 
 
 class _Way(NamedTuple):
-    log_chance: float
+    log_probability: float
     least_size: int
     kin: _Kin
     children: list[int]
@@ -155,12 +155,12 @@ class _Builder:
             for goals in _split(goal, kin.arguments):
                 children = [found for found in map(self.find, goals) if found]
                 if len(children) == len(goals):
-                    chance = share + sum_in_order(child.log_chance for child in children)
+                    probability = share + sum_in_order(child.log_probability for child in children)
                     size = 1 + sum(child.least_size for child in children)
-                    yield _Way(chance, size, kin, [child.rule for child in children])
+                    yield _Way(probability, size, kin, [child.rule for child in children])
 
     def _add_rule(self, ways: list[_Way]) -> _Found:
-        weights = [exp(way.log_chance - ways[0].log_chance) for way in ways]
+        weights = [exp(way.log_probability - ways[0].log_probability) for way in ways]
         sizes = [way.least_size for way in ways]
         first, total, least, edge = len(self.productions), sum_in_order(weights), min(sizes), 0.0
         for way, weight in zip(ways, weights, strict=True):
@@ -170,7 +170,7 @@ class _Builder:
             self.productions.append((edge, *symbols, *children, way.least_size - least))
             self.children += reversed(way.children)
         self.rules.append((first, first + sizes.index(least), least))
-        return _Found(len(self.rules) - 1, ways[0].log_chance + log(total), least)
+        return _Found(len(self.rules) - 1, ways[0].log_probability + log(total), least)
 
 
 def _split(goal: _Goal, sorts: tuple[int, ...]) -> Iterator[list[_Goal]]:
@@ -185,7 +185,7 @@ def _split(goal: _Goal, sorts: tuple[int, ...]) -> Iterator[list[_Goal]]:
         yield [*short, tall._replace(low=low), *free[place + 1 :]]
 
 
-class Nursery(Struct):
+class TreeBuilder(Struct):
     """What drawing a tree takes, besides a grammar."""
 
     is_state = False
@@ -198,12 +198,12 @@ class Nursery(Struct):
 
 @kernel
 def write_tree(
-    nursery: Nursery, grammar: Grammar, rule: int, pool: Pool, depth: int, room: int
+    builder: TreeBuilder, grammar: Grammar, rule: int, pool: Pool, depth: int, room: int
 ) -> bool:
     """Append a random tree of at most `room` nodes. False if the rule has none so small."""
     if rule < 0 or grammar.rules[rule].least_size > room:
         return False
-    space, rng, holes = nursery.space, nursery.rng, nursery.holes
+    space, rng, holes = builder.space, builder.rng, builder.holes
     spare = room - grammar.rules[rule].least_size
     holes[0], open_holes = rule << _DEPTH_BITS | depth, 1
     while open_holes:
@@ -236,10 +236,10 @@ def start_rule(grammar: Grammar, sort: int, shape: int) -> int:
 
 
 @kernel
-def add_random(nursery: Nursery, grammar: Grammar, pool: Pool) -> None:
+def add_random(builder: TreeBuilder, grammar: Grammar, pool: Pool) -> None:
     """Add a program whose branches have one of the grammar's shapes."""
-    space, start, shape = nursery.space, pool.used, below(nursery.rng, grammar.shapes)
+    space, start, shape = builder.space, pool.used, below(builder.rng, grammar.shapes)
     for branch in range(space.branches):
         rule = start_rule(grammar, space.branch_sorts[branch], shape)
-        write_tree(nursery, grammar, rule, pool, 0, space.size)
+        write_tree(builder, grammar, rule, pool, 0, space.size)
     enrol(pool, start)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sexpr.abi import CANDIDATE, OPCODE, VALUE
 from sexpr.errors import Error
-from sexpr.native.abi import CANDIDATE, OPCODE, VALUE
 
 from ..jit import Array, Floats, Ints, Shorts, Struct, kernel
 from ..jit.intrinsics import (

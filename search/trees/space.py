@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from sexpr.abi import VALUE
 from sexpr.errors import Error
-from sexpr.native.abi import VALUE
 from sexpr.typed.types import FLOAT, erase
 from sexpr.typed.vocabulary import Choice, Normal, Symbol, Uniform, Vocabulary
 
-from ..chance import Random, below, bits, normal, uniform
 from ..jit import Array, Ints, Shorts, Struct, kernel
 from ..jit.intrinsics import bits_of, float_of, wrapping_add
+from ..numeric.random import Random, below, bits, normal, uniform
 from .pool import Pool, append, enrol
 
 if TYPE_CHECKING:

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import Error, Fault
-from ..native.columns import Column
+from ..memory.columns import Column
+from ..memory.table import Table
 from ..native.evaluate import evaluate
-from ..native.table import Table
 from ..syntax.diagnostics import error
 from ..syntax.names import Names
 from ..syntax.source import Span

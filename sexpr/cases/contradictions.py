@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from ..native.columns import Column
+from ..memory.columns import Column
 from ..typed.expressions import Variable
 from ..typed.problem import CheckedProblem, Measure
 

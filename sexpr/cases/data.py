@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import Error
-from ..native.columns import Column
+from ..memory.columns import Column
 from ..syntax.names import Names, only
 from ..typed.expressions import Variable
 from ..typed.problem import CheckedProblem, Limits

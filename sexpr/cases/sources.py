@@ -7,10 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..errors import Error, Fault
-from ..native.columns import Column, as_column
+from ..memory.columns import Column, as_column
 from ..native.evaluate import evaluate
 from ..syntax.diagnostics import error
 from ..syntax.files import Files
+from ..tables.reading import read_columns
 from ..typed.expressions import Variable
 from ..typed.problem import (
     CaseSource,
@@ -25,7 +26,6 @@ from ..typed.problem import (
     most_cases,
 )
 from .cases import Cases, complete
-from .tables import read_columns
 
 Columns = dict[Variable, Column]
 

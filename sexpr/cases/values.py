@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from ..errors import Error
-from ..native.columns import Column, as_column
+from ..memory.columns import Column, as_column
 from ..syntax.reader import INT_RANGE
+from ..tables.cells import DEEPEST, member_number
+from ..tables.numerals import Unreadable
 from ..typed.types import ANY, BOOL, FLOAT, INT, STRING, UNIT, Distinct, Type, Value, Vector, erase
-from .cells import DEEPEST, member_number
-from .numerals import Unreadable
 
 _DTYPES: dict[Type, type] = {BOOL: np.bool_, INT: np.int64, FLOAT: np.float64}
 

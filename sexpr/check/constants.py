@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from ..declare.columns import column_values, encoding_in
 from ..declare.shapes import label
@@ -41,6 +41,9 @@ from .places import INFERRED
 from .reach import Reach, callees
 from .scope import NamedConstant, Scope
 
+Evaluate: TypeAlias = Callable[[Expression, Limits], Any]
+"""Runs an expression that reads no variable. That takes the compiler, a layer above this one."""
+
 MAX_COMPUTED = 500
 """Of those that need running; values that are written out do not count."""
 
@@ -63,9 +66,10 @@ class Constants:
         limits: Limits,
         ceiling: Limits,
         diagnostics: Diagnostics,
+        evaluate: Evaluate,
         dry_run: Callable[[Diagnostics], object] | None,
     ) -> None:
-        self._dry_run = dry_run
+        self._evaluate, self._dry_run = evaluate, dry_run
         self.scope = scope
         self.files = files
         self.diagnostics = diagnostics
@@ -187,15 +191,13 @@ class Constants:
             return _stand_in(expression.type, self._computed)
         if self._computed == _COMPUTED_UNCOUNTED + 1:
             _refuse_too_many(self._dry_run)
-        from ..native.evaluate import evaluate
-
         limits = self._limits
         shares = expression.type == ANY or _is_nested(expression.type)
         if shares:  # a copy charges for every element, however many vectors share it
             expression = apply("copy", VectorOf(Vector(expression.type), (expression,)))
             limits = replace(limits, steps=2 * limits.steps + 2, memory=2 * limits.memory + 2)
         try:
-            (value,) = evaluate(expression, {}, 1, limits).tolist()
+            value = self._evaluate(expression, limits)
         except Fault as fault:
             cause = fault.cause
             message = f"computing this ends in {cause.description}; {cause.remedy}"

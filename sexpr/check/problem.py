@@ -21,7 +21,7 @@ from ..typed.vocabulary import Kind
 from .body import Body
 from .branches import Plan, plan_branches
 from .cases import check_suite
-from .constants import Constants
+from .constants import Constants, Evaluate
 from .limits import check_limits
 from .menu import Menu
 from .places import INFERRED
@@ -36,6 +36,7 @@ def check(
     start: Span,
     files: Files,
     ceiling: Limits,
+    evaluate: Evaluate,
     diagnostics: Diagnostics,
     is_dry: bool = False,
 ) -> CheckedProblem:
@@ -46,8 +47,10 @@ def check(
     limits = check_limits(stated.options if stated else {}, Limits(), ceiling, diagnostics)
     scope = build_scope(declarations, diagnostics)
     _refuse_outputs_among_columns(declarations, diagnostics)
-    dry_run = None if is_dry else partial(check, declarations, start, files, ceiling, is_dry=True)
-    constants = Constants(scope, files, limits, ceiling, diagnostics, dry_run)
+    again = partial(check, declarations, start, files, ceiling, evaluate, is_dry=True)
+    constants = Constants(
+        scope, files, limits, ceiling, diagnostics, evaluate, None if is_dry else again
+    )
     constants.settle()
 
     menu = Menu(declarations, constants, dynamic)

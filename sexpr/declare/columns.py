@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from ..cases.decoding import UTF_8
 from ..errors import Error
 from ..syntax.diagnostics import error
 from ..syntax.files import Files
 from ..syntax.forms import Constant, Node, Symbol
 from ..syntax.source import Span
+from ..tables.decoding import UTF_8
 from ..typed.types import Type, Value
 
 
@@ -28,7 +28,7 @@ def column_names(
     files: Files, file: str, span: Span, excepted: list[str], encoding: str
 ) -> list[str]:
     with _opened(files, file, span) as data:
-        from ..cases import tables
+        from ..tables import reading as tables
 
         return tables.column_names(data, file, excepted, encoding)
 
@@ -37,7 +37,7 @@ def column_values(
     files: Files, file: str, span: Span, title: str, type_: Type, encoding: str
 ) -> list[Value]:
     with _opened(files, file, span) as data:
-        from ..cases import tables
+        from ..tables import reading as tables
 
         legacy = files.is_legacy(files.table(file, span))
         columns = tables.read_columns(data, file, {title: type_}, encoding, legacy=legacy)

@@ -37,6 +37,11 @@ class Job:
     traced: bool = False
 
     @property
+    def variables(self) -> tuple[Variable, ...]:
+        """The columns and then the states, in the order in which trace events number them."""
+        return (*self.columns, *(state.variable for state in self.states))
+
+    @property
     def inputs(self) -> tuple[Variable, ...]:
         return tuple(column for column in self.columns if column.role is Role.INPUT)
 

@@ -17,8 +17,8 @@ from typing import NamedTuple
 
 from llvmlite import ir
 
+from ..abi import LANES
 from ..emit.code import Module
-from ..native.abi import LANES
 from .facts import Facts
 from .lanes.driver import lower_lanes
 from .scalar.driver import lower_scalar

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from ..abi import BLOCK, CANDIDATE, REQUEST, TABLE, Status
 from ..emit.code import Code, Struct, Var
 from ..emit.values import I16, I64, PTR, IrType, Operand, Val
-from ..native.abi import BLOCK, CANDIDATE, REQUEST, TABLE, Status
 from ..runtime.cells import byte_size
 from ..runtime.context import cancelled
 from .scratch import SCRATCH

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..native.abi import ADDRESS
+from ..abi import ADDRESS
 from ..typed.problem import Limits
 
 SCRATCH = np.dtype(
@@ -25,7 +25,7 @@ SCRATCH = np.dtype(
         ("stack_end", ADDRESS),  # frames too, but no recursive call starts from here
         ("arena", ADDRESS),  # the vectors of one case
         ("exchange", ADDRESS),  # an event for the host, and its cells
-        ("answers", ADDRESS),  # the last of each primitive that is worth recalling
+        ("answers", ADDRESS),  # the last of each primitive that is memoized
         # Lanes and bits.
         ("code", ADDRESS),  # the linked instructions
         ("operands", ADDRESS),  # the linker's stack

@@ -8,10 +8,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..abi import LANES, SEGMENT, WORD_BITS
 from ..emit.code import Var
 from ..emit.values import F64, I8, I64, PTR, Operand, Val, lanes_of
 from ..errors import Cause
-from ..native.abi import LANES, SEGMENT, WORD_BITS
 from .job import Job
 from .request import Request
 from .scratch import Regions

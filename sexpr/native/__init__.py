@@ -1,4 +1,4 @@
-"""Running lowered code: its calling convention, the JIT, and the memory that it reads.
+"""Calling a problem's compiled code.
 
 A `Scorer` holds a `Compiled` for each job of a problem. A `Session` joins one of those to a `Table`
 of cases and a `Scratch` of its own, in a request as `abi.py` lays it out, and keeps them all alive.

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from ..abi import CANDIDATE, LANES, TABLE
 from ..errors import Cause, Fault
+from ..memory.addresses import address_of
+from ..memory.table import Columns
 from ..typed.problem import Limits
 from ..typed.types import BOOL, FLOAT, INT, Type
-from .abi import CANDIDATE, LANES, TABLE
 from .compiled import Compiled
-from .memory import address_of
 from .session import BRIEF, Genome, Session
-from .table import Columns
 
 FORMATS: dict[Type, str] = {BOOL: "?7x", INT: "q", FLOAT: "d"}
 """The types that this serves, each as a word."""
@@ -52,7 +52,7 @@ def quick_caller(
     results = np.zeros(len(types), np.int64)
     directory = address_of(results) + 8 * np.arange(len(types))
     candidate = session.load([program]).view(np.int64).data
-    patience = session.request["patience"].data
+    work_left = session.request["work_left"].data
     session.set(outputs=address_of(directory))
     write = _packing(each.type for each in compiled.job.columns).pack_into
     read = _packing(types).unpack_from
@@ -68,7 +68,7 @@ def quick_caller(
             return slowly(*inputs)
         try:
             write(words, 0, *inputs)
-            patience[0] = BRIEF
+            work_left[0] = BRIEF
             if score(address):
                 return slowly(*inputs)
             if candidate[cause]:

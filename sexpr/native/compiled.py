@@ -6,17 +6,17 @@ from itertools import accumulate
 
 import numpy as np
 
+from ..abi import LANES
 from ..errors import Error
+from ..jit.forking import COMPILING
+from ..jit.machine_code import NativeCode
 from ..lower.facts import Facts
 from ..lower.job import Job
 from ..lower.module import lower
 from ..lower.scratch import SCRATCH, Demand, Regions
 from ..lower.shape import Shape, choose_shape
-from .abi import LANES
-from .forking import COMPILING
-from .jit import NativeCode
-from .memory import address_of, array_at
-from .table import Columns
+from ..memory.addresses import address_of, array_at
+from ..memory.table import Columns
 
 _LINE = 64
 

@@ -7,21 +7,21 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..abi import OPCODE, VALUE
 from ..errors import Cause, Error, Fault
 from ..lower.facts import Facts
 from ..lower.job import expression_job
+from ..memory.addresses import address_of
+from ..memory.columns import Column, Decoder, as_column, stored_dtype
+from ..memory.table import Columns
 from ..runtime.cells import PLAIN_DTYPES
 from ..typed.expressions import Expression, Role, Variable
 from ..typed.problem import Limits, State
 from ..typed.types import BOOL, FLOAT, INT, Type, Value
-from .abi import OPCODE, VALUE
-from .columns import Column, Decoder, as_column, stored_dtype
 from .compiled import Compiled
-from .memory import address_of
 from .session import ENDLESS, Genome, Session
-from .table import Columns
 
-_PATIENCE = 8 * 10**9
+_MOST_WORK = 8 * 10**9
 """For one expression over all its cases: about a billion steps."""
 
 _NO_PROGRAM = np.zeros(0, OPCODE), np.zeros(0, VALUE)
@@ -42,7 +42,7 @@ def evaluate(
     compiled = _compile(expression, variables, used_states)
     table = Columns(variables, given, count, limits, seed=seed)
     session = Session(compiled, table, compiled.scratch(table, 0), {})
-    return collect(session, _NO_PROGRAM, [expression.type], _PATIENCE)[0]
+    return collect(session, _NO_PROGRAM, [expression.type], _MOST_WORK)[0]
 
 
 def _needs(
@@ -63,7 +63,7 @@ def _compile(
 
 
 def collect(
-    session: Session, program: Genome, types: Sequence[Type], patience: int = ENDLESS
+    session: Session, program: Genome, types: Sequence[Type], work_left: int = ENDLESS
 ) -> list[Column]:
     """Run a job that has no scoring, and give its output columns."""
     count, candidate = session.table.count, session.load([program])[0]
@@ -79,7 +79,7 @@ def collect(
     at_once = max(count, 1) if all(type_ in PLAIN_DTYPES for type_ in types) else 1
     for first in range(0, count, at_once):
         session.set(first=first, below=first + at_once)
-        if (patience := session.run(directory, *stored, patience=patience)) < 0:
+        if (work_left := session.run(directory, *stored, work_left=work_left)) < 0:
             raise Error("this takes more than a billion steps over all its cases")
         if candidate["cause"]:
             raise Fault(Cause(candidate["cause"]), int(candidate["hits"]) if count > 1 else None)

@@ -6,13 +6,13 @@ import ctypes
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
+from ..abi import Status, word_of
+from ..jit.callback import Callback
+from ..memory.addresses import array_at
+from ..memory.columns import Decoder, Image
 from ..runtime.cells import CELL, tag_of
 from ..typed.expressions import Function
 from ..typed.types import ANY, BOOL, UNIT, Value, erase
-from .abi import Status, word_of
-from .callback import Callback
-from .columns import Decoder, Image
-from .memory import array_at
 
 Hosts: TypeAlias = Mapping[str, Callable[..., Value]]
 """Each must give a value of its declared type."""

@@ -11,23 +11,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..abi import CANDIDATE
 from ..errors import Cause, Fault
 from ..lower.facts import Facts
 from ..lower.job import Job, calling_job, scoring_job, tracing_job
 from ..lower.shape import Shape, choose_shape, why_scalar
+from ..memory.addresses import address_of
+from ..memory.columns import Column, as_column
+from ..memory.table import Columns, Table
+from ..tracing.tracer import Faulted, Omitted, Step, TooLong, Tracer
 from ..typed.expressions import Variable
 from ..typed.problem import CheckedProblem
 from ..typed.types import Value, erase
-from .abi import CANDIDATE
 from .caller import FORMATS, quick_caller
-from .columns import Column, as_column
 from .compiled import Compiled
 from .evaluate import collect
 from .hosts import Hosts
-from .memory import address_of
 from .session import Genome, Session, Sessions
-from .table import Columns, Table
-from .trace import Faulted, Omitted, Step, TooLong, Tracer
 
 
 class Scorer:
@@ -108,7 +108,7 @@ class Scorer:
         return quick_caller(compiled, limits, (ops, values), self._result_types, slowly=call)
 
     def trace(self, table: Table, case: int, ops: NDArray[Any], values: NDArray[Any]) -> list[Step]:
-        tracer, one_case = Tracer(self._tracing.job), table.take([case])
+        tracer, one_case = Tracer(self._tracing.job.variables), table.take([case])
         scratch = self._tracing.scratch(one_case, len(ops))
         session = Session(self._tracing, one_case, scratch, self._hosts, tracer.hear)
         candidate = session.load([(ops, values)])[0]

@@ -11,13 +11,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ..abi import CANDIDATE, OPCODE, REQUEST, VALUE, Status
 from ..errors import TimedOut
 from ..lower.shape import Shape
-from .abi import CANDIDATE, OPCODE, REQUEST, VALUE, Status
+from ..memory.addresses import address_of
+from ..memory.table import Columns
 from .compiled import Compiled, Scratch
 from .hosts import HostLine, Hosts, Listener
-from .memory import address_of
-from .table import Columns
 
 Genome: TypeAlias = tuple[NDArray[np.uint16], NDArray[np.int64]]
 """The opcodes and values of a valid program."""
@@ -25,7 +25,7 @@ Genome: TypeAlias = tuple[NDArray[np.uint16], NDArray[np.int64]]
 _USUAL_SIZE = 1_024
 ENDLESS = 2**62
 BRIEF = 100_000_000
-"""The patience of the calling thread, which cannot see Ctrl-C while it is in native code."""
+"""The work allowed on the calling thread, which cannot see Ctrl-C while it is in native code."""
 
 
 class Session:
@@ -52,7 +52,7 @@ class Session:
         self.set(
             bound=math.inf,
             cancel=address_of(self.cancel),
-            patience=ENDLESS,
+            work_left=ENDLESS,
             scratch=scratch.address,
             largest=scratch.demand.largest,
             host=self._line.address if self._line else 0,
@@ -98,21 +98,21 @@ class Session:
         if status == Status.NO_ROOM:
             raise ValueError("a program is larger than this session was made for")
 
-    def run(self, *outputs: NDArray[Any], patience: int = ENDLESS) -> int:
-        """Carry out the request so that Ctrl-C can stop it, and give the patience that is left.
+    def run(self, *outputs: NDArray[Any], work_left: int = ENDLESS) -> int:
+        """Carry out the request so that Ctrl-C can stop it, and give the work left.
 
         `outputs` are the arrays that the request writes to, which must outlive an interruption.
         """
         self._outputs = outputs
-        allowed = patience if self._line else min(patience, BRIEF)  # a host sees Ctrl-C itself
-        self.set(patience=allowed)
+        allowed = work_left if self._line else min(work_left, BRIEF)  # a host sees Ctrl-C itself
+        self.set(work_left=allowed)
         status = self.compiled.code.score(self.address)
-        if status == Status.CANCELLED and allowed < patience and not self.cancel[0]:
-            allowed = patience  # it is a long one: start again where this thread can wait for it
-            self.set(patience=allowed)
+        if status == Status.CANCELLED and allowed < work_left and not self.cancel[0]:
+            allowed = work_left  # it is a long one: start again where this thread can wait for it
+            self.set(work_left=allowed)
             status = self._run_in_a_thread()
         self.check(status)
-        return patience - allowed + int(self._record["patience"])
+        return work_left - allowed + int(self._record["work_left"])
 
     @contextmanager
     def time_limit(self, seconds: float) -> Iterator[None]:

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from typing import NamedTuple
 
-from ..native.abi import float_of, word_of
+from ..abi import float_of, word_of
 from ..syntax.forms import Scalar, quote, write
 from ..syntax.names import Names
 from ..typed.types import BOOL, FLOAT, TYPE_OF_SCALAR, Distinct, Type, erase

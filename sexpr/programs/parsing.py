@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..abi import OPCODE, VALUE
 from ..collector import collector_paused
-from ..native.abi import OPCODE, VALUE
 from ..syntax.diagnostics import SourceError, error
 from ..syntax.forms import Constant, Form, Node, Symbol, VectorForm
 from ..syntax.names import Names, only

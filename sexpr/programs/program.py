@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..native.abi import OPCODE, VALUE
+from ..abi import OPCODE, VALUE
 from ..typed.types import Value
 from ..typed.vocabulary import Kind, Symbol
 from .calls import Caller

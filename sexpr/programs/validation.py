@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..abi import OPCODE, VALUE
 from ..errors import Error
-from ..native.abi import OPCODE, VALUE
 from ..typed.vocabulary import Kind
 from .notation import Notation
 

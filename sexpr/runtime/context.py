@@ -7,10 +7,10 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from ..abi import REQUEST, Status
 from ..emit.code import Code, Struct, Var, routine
 from ..emit.values import I64, PTR, Operand, Val
 from ..errors import Cause
-from ..native.abi import REQUEST, Status
 from .cells import differ
 
 REGISTERS = np.dtype(
@@ -32,10 +32,10 @@ _WORK_PER_STEP = 8
 
 def cancelled(request: Struct, work: Operand) -> Val:
     """Account for some work, and tell whether the caller wants no more."""
-    request["patience"] -= work
+    request["work_left"] -= work
     cancel = request.pointer("cancel")
     flag = cancel.wrap(cancel.builder.load_atomic(cancel.ir, "monotonic", 8, typ=I64))
-    return flag.ne(0) | (request["patience"] < 0)
+    return flag.ne(0) | (request["work_left"] < 0)
 
 
 class Context:

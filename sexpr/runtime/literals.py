@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
+from ..abi import word_of
 from ..emit.code import Module, constant_bytes, constant_data
 from ..emit.values import I64, PTR
-from ..native.abi import word_of
 from ..typed.types import ANY, BOOL, Type, Value, type_inside_any
 from .cells import (
     CELL_TYPE,

@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 from sexpr import Error, loads
-from sexpr.cases.sheets import CHUNK
-from sexpr.cases.tables import column_names, read_columns
+from sexpr.tables.reading import column_names, read_columns
+from sexpr.tables.sheets import CHUNK
 from sexpr.typed.types import ANY, BOOL, FLOAT, INT, STRING, Distinct, Vector
 
 WANTED = {"mass": FLOAT, "count": INT, "ok": BOOL}

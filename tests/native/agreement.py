@@ -8,12 +8,12 @@ import math
 import numpy as np
 import pytest
 
+from sexpr.abi import CANDIDATE, SEGMENT, Status
 from sexpr.errors import Fault
 from sexpr.lower.scratch import SCRATCH
-from sexpr.native.abi import CANDIDATE, SEGMENT, Status
-from sexpr.native.memory import array_at
+from sexpr.memory.addresses import array_at
+from sexpr.memory.table import Table
 from sexpr.native.scorer import Scorer
-from sexpr.native.table import Table
 from tests import reference
 
 EDGES = [2**power + offset for power in range(1, 12) for offset in (-1, 0, 1)]

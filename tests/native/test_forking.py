@@ -10,16 +10,16 @@ faulthandler.dump_traceback_later(100, exit=True)
 import llvmlite.binding as llvm
 import sexpr
 from sexpr.search.jit import kernel
-from sexpr.search.parallel.remote import Parcel
+from sexpr.search.parallel.remote import PickledProblem
 
 TEXT = "(input x Int) (output y Int 0) (primitive (p) Int (* x {})) (cases (rows (1)))"
-PARCEL = pickle.dumps(Parcel(sexpr.loads(TEXT.format(1))))
+PICKLED = pickle.dumps(PickledProblem(sexpr.loads(TEXT.format(1))))
 
 def score(k):
     assert sexpr.loads(TEXT.format(k)).score("p").error > 0
 
-def open_a_parcel(k):
-    pickle.loads(PARCEL).open()
+def open_a_problem(k):
+    pickle.loads(PICKLED).open()
 
 def run_a_kernel(k):
     @kernel
@@ -55,21 +55,21 @@ def fork_during(work, module, name):
     inside.wait()
     if not (child := os.fork()):
         signal.alarm(30)
-        for each in (score, run_a_kernel, open_a_parcel):
+        for each in (score, run_a_kernel, open_a_problem):
             each(next(numbers) + 100)
         os._exit(0)
     thread.join()
     print(name, os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
 
 numbers = iter(range(2, 99))
-fork_during(run_a_kernel, "sexpr.native.object_cache", "fetch")  # and so while importing numba
+fork_during(run_a_kernel, "sexpr.jit.object_cache", "fetch")  # and so while importing numba
 fork_during(run_a_kernel, "numba.core.lowering", "Lower.lower")
 fork_during(use_numba, "numba.core.lowering", "Lower.lower")
 fork_during(use_llvmlite, "llvmlite.binding", "get_host_cpu_name")
 fork_during(score, "sexpr.lower.module", "lower_lanes")
-fork_during(score, "sexpr.native.jit", "_compile")
+fork_during(score, "sexpr.jit.machine_code", "_compile")
 fork_during(score, "sexpr.native.compiled", "choose_shape")  # within a cached property
-fork_during(open_a_parcel, "sexpr.compile", "check")
+fork_during(open_a_problem, "sexpr.compile", "check")
 """
 
 

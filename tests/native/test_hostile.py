@@ -36,7 +36,7 @@ def test_an_explosion_of_helper_calls_runs_out_of_steps():
 
 
 def test_a_sample_of_too_many_elements_names_that_limit(monkeypatch):
-    monkeypatch.setattr("sexpr.native.columns.MAX_DECODED", 1_000)
+    monkeypatch.setattr("sexpr.memory.columns.MAX_DECODED", 1_000)
     with pytest.raises(sexpr.Error, match=r"drawing v: .* more than 1,000 elements in all"):
         sexpr.loads(
             "(input v (Vector Int)) (error (program) 0) (cases (sample 99 (v (make-vector 99 0))))"

@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 import sexpr
-from sexpr.native import jit, object_cache
+from sexpr.jit import machine_code as jit
+from sexpr.jit import object_cache
 
 SCORES = """
 import sexpr

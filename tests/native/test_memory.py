@@ -5,8 +5,8 @@ import pytest
 
 import sexpr
 from sexpr.lower.scratch import SCRATCH
-from sexpr.native.memory import array_at
-from sexpr.native.table import Table
+from sexpr.memory.addresses import array_at
+from sexpr.memory.table import Table
 from sexpr.runtime.context import REGISTERS
 
 

@@ -93,7 +93,7 @@ def test_slices_saved_states_and_tight_pools_change_nothing(spec, monkeypatch):
 @pytest.mark.parametrize("spec", ["(gp 40)", "sa", *SAMPLED])
 def test_a_scorer_that_gives_up_changes_nothing(spec, monkeypatch):
     expected, statuses = finished(begun("dynamic", spec)), []
-    monkeypatch.setattr(slices, "_PATIENCE", 40)
+    monkeypatch.setattr(slices, "_MOST_WORK", 40)
     advance = slices.advance
     monkeypatch.setattr(slices, "advance", lambda *a: statuses.append(advance(*a)) or statuses[-1])
     assert finished(begun("dynamic", spec)) == expected

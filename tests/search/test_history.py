@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sexpr import search
-from sexpr.search.history import merge
+from sexpr.search.engine.history import merge
 from tests.search.problems import problem_named
 
 

@@ -6,8 +6,8 @@ import pytest
 
 import sexpr
 from sexpr import search
-from sexpr.search.chance import Random
 from sexpr.search.engine.trial import Detail
+from sexpr.search.numeric.random import Random
 from sexpr.search.trees.pool import Pool
 from tests.search.problems import problem_named
 from tests.search.test_selection import DRAWS, tally

@@ -6,7 +6,7 @@ import pytest
 
 import sexpr
 from sexpr import search
-from sexpr.search import portable
+from sexpr.search.numeric import portable
 
 
 @pytest.mark.parametrize(

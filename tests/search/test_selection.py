@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from sexpr import search
-from sexpr.search.chance import Random
 from sexpr.search.jit import Ints, kernel
-from sexpr.search.selection import Selector, rank
+from sexpr.search.numeric.random import Random
+from sexpr.search.selection.schemes import Selector, rank
 from sexpr.search.trees.pool import Pool
 
 DRAWS = 100_000

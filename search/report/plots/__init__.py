@@ -1,10 +1,10 @@
 """The figures of a report. Each gives a matplotlib figure, and draws on `axes` if it is given."""
 
-from ..canvas import NothingToPlot
-from .experiments import agreement, final_errors, success
+from ...experiments.plots import agreement, final_errors, success
+from ...plotting.canvas import NothingToPlot
+from ...results.plots import annealing, climbs, error, fitness, height, hits, size, size_per_height
 from .formulas import fit, front
 from .populations import distribution
-from .runs import annealing, climbs, error, fitness, height, hits, size, size_per_height
 
 __all__ = [
     "NothingToPlot",

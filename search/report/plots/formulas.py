@@ -9,9 +9,7 @@ import numpy as np
 from sexpr import Error, Fault, Program
 from sexpr.typed.types import FLOAT, erase
 
-from ...arguments import require, require_result
-from ...engine.results import Result
-from ..canvas import (
+from ...plotting.canvas import (
     BLUE,
     GREY,
     ORANGE,
@@ -25,6 +23,8 @@ from ..canvas import (
     legend,
     scale_to_errors,
 )
+from ...results.result import Result, require_result
+from ...settings.arguments import require
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -9,8 +9,7 @@ import numpy as np
 
 from sexpr import Error
 
-from ...arguments import require_result
-from ..canvas import (
+from ...plotting.canvas import (
     ORANGE,
     Axes,
     Figure,
@@ -20,9 +19,10 @@ from ..canvas import (
     figure_of,
     legend,
 )
+from ...results.result import require_result
 
 if TYPE_CHECKING:
-    from ...engine.results import Result
+    from ...results.result import Result
 
 _UNITS = {"hits": "cases", "size": "nodes", "height": "levels below the root"}
 _MOST_BINS = 40

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from ...abi import BLOCK, LANES, WORD_BITS, Status
 from ...emit.code import Block, Code, Module, Struct
 from ...emit.values import I64, PTR, Val
-from ...native.abi import BLOCK, LANES, WORD_BITS, Status
 from ...runtime.cells import byte_size, ir_type
 from ..facts import Facts
 from ..request import Request

@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
+from ...abi import LANES
 from ...emit.values import I1, I8, I64, PTR, Val, lanes_of
-from ...native.abi import LANES
 from ...runtime.cells import ir_type
 from ...typed import expressions as tree
 from ...typed.problem import Measure

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...abi import BLOCK, WORD_BITS, word_of
 from ...emit.code import Code, Struct
 from ...emit.values import I64, PTR, Val
-from ...native.abi import BLOCK, WORD_BITS, word_of
 from ...typed import expressions as tree
 from ...typed.expressions import Function, Role
 from ...typed.types import BOOL, UNIT

@@ -15,7 +15,7 @@ from ...typed.types import BOOL, INT, NEVER, UNIT, Type
 from .brake import braked_loop
 from .branches import run_branch
 from .control import after_argument
-from .foresight import forced_last
+from .dead_code import forced_last
 from .locals import Locals, Scope
 from .machine import Machine
 from .strict import combine

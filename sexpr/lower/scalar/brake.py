@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ...emit.code import Block
-from ..events import Event
+from ...tracing.events import Event
 from .locals import Locals
 
 _SAFE_FACTOR = 2**31  # the product of two of these fits in a word

@@ -7,26 +7,26 @@ from functools import partial
 
 import numpy as np
 
+from ...abi import LANES, Status
 from ...builtins import Effect
 from ...builtins.random import start_stream
 from ...emit.code import Code, IrFunction, Module, Struct
 from ...emit.values import I64, PTR, Val
-from ...native.abi import LANES, Status
 from ...runtime import cells
 from ...runtime.context import STEPS_PER_POLL
 from ...runtime.literals import Literals
 from ...runtime.nested import copied
 from ...runtime.vectors import Elements, place_vector
+from ...tracing.events import Event
 from ...typed.expressions import Function
 from ...typed.types import INT, UNIT, Type, Vector
-from ..events import Event
 from ..facts import Facts
 from .body import Bodies
 from .control import Handlers
-from .foresight import settled_leaf
+from .dead_code import settled_leaf
 from .machine import Machine
+from .memoize import answer_layout, memoize, memoized_operations
 from .nodes import PASS, cell_offset
-from .recall import answer_layout, recall, worth_recalling
 
 OUTCOMES = np.dtype([("errors", np.float64, LANES), ("causes", np.int64, LANES)])
 """What became of each of a few cases. The error of one that faulted is NaN."""
@@ -42,8 +42,8 @@ def write_run_cases(
         machine = Machine(code, facts, handlers, literals)
         bodies = Bodies(machine)
         answers = machine.request.scratch.record("answers", answer_layout(facts))
-        recalled = worth_recalling(facts)
-        answer_of = {operation: answers.at(index) for index, operation in enumerate(recalled)}
+        memoized = memoized_operations(facts)
+        answer_of = {operation: answers.at(index) for index, operation in enumerate(memoized)}
         for answer in answer_of.values():
             answer["changes"] = -1
         _write_case_loop(machine, bodies, *code.arguments[2:])
@@ -92,7 +92,7 @@ def _begin_case(machine: Machine, bodies: Bodies) -> None:
 
     context.fuel.value = registers["memory"] = _UNLIMITED  # copying the inputs is free
     _bind_inputs(machine)
-    context.note_change()  # no answer is recalled from the case before
+    context.note_change()  # no answer is reused from the case before
 
     context.fuel.value = table["steps"].min(STEPS_PER_POLL)
     registers["reserve"] = table["steps"] - context.fuel.value
@@ -139,7 +139,7 @@ def _write_operation(
     control, layout = machine.control, machine.nodes.layout
     control.handle(control.handlers[operation])
     run = partial(bodies.operation, operation)
-    value = recall(machine, operation, answer, run) if answer else run()
+    value = memoize(machine, operation, answer, run) if answer else run()
     node = control.node.value
     if operation.result != UNIT:
         machine.nodes.value(node, operation.result).value = value

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from ...abi import LANES, Status
 from ...builtins import Effect
 from ...emit.code import Code, IrFunction, Module
 from ...emit.values import F64, I64, PTR, Val, lanes_of
-from ...native.abi import LANES, Status
 from ...runtime.cells import CELL
 from ...runtime.context import REGISTERS
 from ...runtime.literals import Literals
@@ -18,8 +18,8 @@ from ..tally import Tally, tally_regions
 from .cases import OUTCOMES, write_run_cases
 from .control import Handlers
 from .link import write_link
+from .memoize import answer_layout, memoized_operations
 from .nodes import Layout
-from .recall import answer_layout, worth_recalling
 
 MAX_STACK_BYTES = 2**28
 """Recursion whose frames need more than this is a memory fault."""
@@ -90,7 +90,7 @@ def _regions(facts: Facts, frame_bytes: int) -> Regions:
     copies_results = not job.scoring and len(job.vocabulary.results) > 1
     allocates = Effect.ALLOCATES in facts.effects or job.hosts or copies_results
     arguments = max((len(host.parameters) for host in job.hosts), default=0)
-    answer_bytes = len(worth_recalling(facts)) * answer_layout(facts).itemsize
+    answer_bytes = len(memoized_operations(facts)) * answer_layout(facts).itemsize
 
     def one_level(demand: Demand) -> int:
         """The stack that can be used between one recursive call and the next."""

@@ -22,7 +22,7 @@ from ...typed.expressions import Function, Variable
 from ..facts import Facts
 from ..request import Request
 from .control import Handlers, after_argument, after_branch
-from .foresight import (
+from .dead_code import (
     LOUD,
     NIL,
     does_nothing,

@@ -7,17 +7,17 @@ from contextlib import contextmanager
 
 from llvmlite import ir
 
+from ...abi import Status
 from ...emit.code import Code, Var
 from ...emit.values import I64, PTR, Operand, Val
 from ...errors import Cause
-from ...native.abi import Status
 from ...runtime import cells
 from ...runtime.cells import CELL, CELL_TYPE, byte_size, ir_type
 from ...runtime.context import Context, cancelled
 from ...runtime.literals import Literals
+from ...tracing.events import Event
 from ...typed.expressions import Function, Variable
 from ...typed.types import INT, Type
-from ..events import Event
 from ..facts import Facts
 from ..request import Request
 from .control import Control, Handlers
@@ -45,7 +45,7 @@ class Machine:
             for each in states
             if each not in self.nodes.layout.cells
         }
-        self.numbers = {each: n for n, each in enumerate([*self.job.columns, *states])}
+        self.numbers = {each: n for n, each in enumerate(self.job.variables)}
 
     def place(self, variable: Variable) -> Var:
         """Where a variable that is not local is read."""

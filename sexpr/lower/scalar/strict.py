@@ -8,9 +8,9 @@ from ...errors import Cause
 from ...runtime import cells
 from ...runtime.nested import copied
 from ...runtime.vectors import Elements, new_vector
+from ...tracing.events import Event
 from ...typed import expressions as tree
 from ...typed.types import STRING, Vector
-from ..events import Event
 from .machine import Machine
 
 

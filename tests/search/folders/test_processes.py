@@ -25,9 +25,9 @@ import sys
 import sexpr
 from sexpr import search
 from sexpr.search.engine import slices
-from sexpr.search.folders.pace import Pace
+from sexpr.search.folders.timing import SaveTimer
 
-Pace.is_due, slices.SLICE = True, 1e-4
+SaveTimer.is_due, slices.SLICE = True, 1e-4
 search.resume(sys.argv[1], budget=10**9)
 """
 

@@ -5,7 +5,8 @@ import pytest
 
 import sexpr
 from sexpr import search
-from sexpr.search.folders import runs, state
+from sexpr.search.folders import state
+from sexpr.search.runs import saving as runs
 from tests.search.problems import problem_named
 from tests.search.runs import contents, essence, rewrite, stop_after
 
@@ -37,7 +38,7 @@ def test_a_run_stopped_again_and_again_ends_as_if_it_never_were(tmp_path, spec, 
 
 
 def test_saving_after_every_slice_changes_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr(runs.Pace, "is_due", True)
+    monkeypatch.setattr(runs.SaveTimer, "is_due", True)
     rows = np.linspace(0, 1, 5_000)
     problem = sexpr.loads(CURVE).with_cases({"x": rows, "y": np.exp(rows)})
     assert essence(run(problem, "auto", out=tmp_path)) == essence(run(problem, "auto"))

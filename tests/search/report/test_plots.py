@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 import sexpr
+from sexpr.search.plotting.canvas import as_svg, canvas, legend
 from sexpr.search.report import plots
-from sexpr.search.report.canvas import as_svg, canvas, legend
 
 pytestmark = pytest.mark.filterwarnings("error")
 

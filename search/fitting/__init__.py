@@ -1,0 +1,1 @@
+"""From a table to a problem, for `sexpr fit` and the estimators."""

@@ -1,0 +1,1 @@
+"""Random numbers, and arithmetic that gives the same bits on every platform."""

@@ -1,0 +1,1 @@
+"""What a search reports: its result, and that in words and plots."""

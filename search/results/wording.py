@@ -1,0 +1,93 @@
+"""Numbers, scores and results in words, as the command line and the reports show them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sexpr import Cases, Program, Score
+
+    from .result import Result
+
+
+COMMON = 0.05
+"""A fault that strikes this share of the candidates is shown with its remedy."""
+SHOWN = 6
+"""The most programs of the front to show."""
+REFUTED = "fits, but fails the holdout"
+_ENDINGS = {
+    "budget": "the budget was spent",
+    "seconds": "the time was up",
+    "interrupted": "interrupted",
+}
+
+
+def score_fields(program: Program, score: Score, both: bool = False) -> Iterator[tuple[str, str]]:
+    """A program's score in training; then on the holdout, if `both` or if that refutes it."""
+    problem = program.problem
+    is_asked = problem.holdout and (both or score.solved)
+    unseen = problem.score(program, problem.holdout) if is_asked else None
+    is_refuted = unseen is not None and not unseen.solved
+    yield "score", describe_score(program, score, REFUTED if is_refuted else "solved")
+    if unseen and (both or is_refuted):
+        yield "holdout", describe_score(program, unseen)
+
+
+def describe_score(program: Program, score: Score, verdict: str = "solved") -> str:
+    """The error and the hits, after the verdict if every case is a hit."""
+    parts = [f"error {number(score.error)}"]
+    if program.problem.checked.scoring.open_ended:
+        parts[0] += f" over {counted(score.cases, 'case')}"
+    else:
+        parts.append(f"{score.hits:,} of {counted(score.cases, 'case')} hit")
+    if score.faults:
+        parts.append(f"{score.faults:,} faulted")
+    return (f"{verdict}: " if score.solved else "") + ", ".join(parts)
+
+
+def describe_contradictions(cases: Cases) -> str:
+    """Which cases contradict each other, given that some do."""
+    (first, second), others = cases.contradictions[0], len(cases.contradictions) - 1
+    more = f", as do {counted(others, 'more pair')}" if others else ""
+    return f"cases {first} and {second} contradict each other{more}: same inputs, different outputs"
+
+
+def describe_size(program: Program) -> str:
+    return f"{counted(program.size, 'node')}, height {program.height}"
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:.6g}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def result_fields(result: Result) -> Iterator[tuple[str, str]]:
+    program, problem = result.program, result.program.problem
+    yield "program", str(program)
+    yield "size", describe_size(program)
+    yield from score_fields(program, result.score, both=True)
+    if not result.score.solved and len(problem.cases.contradictions):
+        yield "warning", describe_contradictions(problem.cases)
+    yield from _shorter(result)
+    ending = f"; {_ENDINGS[result.stopped]}" if result.stopped in _ENDINGS else ""
+    yield "search", f"{counted(result.processed, 'candidate')} in {result.seconds:.3f} s{ending}"
+    for cause, count in result.faults.items():
+        remedy = f"; {cause.remedy}" if count >= COMMON * result.processed else ""
+        yield "faults", f"{counted(count, 'candidate')} met {cause.description}{remedy}"
+    yield "strategy", str(result.strategy)
+    yield "seed", str(result.seed)
+    if result.islands > 1:
+        yield "islands", f"{result.islands}; to repeat this, give --islands {result.islands} too"
+
+
+def _shorter(result: Result) -> Iterator[tuple[str, str]]:
+    """Spread evenly along the front. A solution needs no alternatives."""
+    front = () if result.score.solved else result.front[:-1]
+    shown = min(SHOWN, len(front))
+    for place in reversed(range(shown)):
+        program, score = front[(2 * place + 1) * len(front) // (2 * shown)]
+        yield "shorter", f"{counted(program.size, 'node')}, error {number(score.error)}: {program}"

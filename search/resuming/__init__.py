@@ -1,0 +1,1 @@
+"""Opening and continuing any folder, whether it holds a run or an experiment."""

@@ -1,0 +1,1 @@
+"""One search from start to finish, on any workers, and perhaps kept in a folder."""

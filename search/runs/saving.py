@@ -1,0 +1,166 @@
+"""Running a search while saving it, and taking one up where it was left."""
+
+from __future__ import annotations
+
+import logging
+import os
+from concurrent.futures import Executor
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from sexpr import Error
+
+from ..engine.history import after
+from ..folders.files import Folder, Unsaved, checksum
+from ..folders.manifest import Manifest, require_storable
+from ..folders.saved import RESULT, SavedRun, StoredResult
+from ..folders.state import discard_state, read_state, write_state
+from ..folders.timing import SaveTimer, signals_deferred
+from ..folders.values import encode
+from ..parallel.plan import AnySearch, Plan, begin
+from ..parallel.release import engine_digest
+from ..results.result import Interrupted, Result, Stop
+from .watch import Report, Watch
+
+if TYPE_CHECKING:
+    from sexpr import Problem
+
+_FIRST_SAVE, _LEAST_INTERVAL = 0.5, 1.0
+
+
+def keep_run(
+    path: str | os.PathLike[str], problem: Problem, plan: Plan, search: AnySearch, watch: Watch
+) -> Result:
+    require_storable([plan.strategy])
+    with Folder(path).claimed() as folder:
+        manifest = Manifest.create(folder, "run", {problem.name: problem}, plan)
+        return _SavingRun(folder, manifest, search, watch).finish()
+
+
+def resume_run(
+    saved: SavedRun,
+    plan: Plan,
+    workers: int | None,
+    executor: Executor | None,
+    trust: bool,
+    progress: Report | None,
+) -> Result:
+    """`plan` is the saved one, perhaps with other limits. The caller holds the lock."""
+    folder, manifest, stored = saved.folder, saved.manifest, saved.stored
+    if stored and stored.ends(plan):
+        return saved.result
+    done = stored.processed if stored else 0
+    if plan.budget is not None and plan.budget < done:
+        raise Error(f"{done:,} candidates are spent already; the budget is the total, with those")
+    manifest.require_bound(saved.bindings)
+    state = read_state(folder, _identity(manifest), trust) if manifest.is_of_this_engine else None
+    can_repeat = manifest.is_of_this_engine and "resumed-by" not in manifest.versions
+    earlier = saved.result if stored else None
+    if earlier and not (state or can_repeat):
+        programs = [program for program, _ in earlier.front]
+        plan = replace(plan, strategy=plan.strategy.with_room_for(saved.problem, programs))
+    with begin(saved.problem, replace(plan, budget=None), workers, executor) as search:
+        if state:
+            search.restore(state)
+        elif earlier and not can_repeat:
+            search.inherit(earlier)
+        search.budget = plan.budget
+        if plan.budget is not None and plan.budget < search.processed:
+            raise Error(f"{search.processed:,} candidates are spent already; raise the budget")
+        if not (state or can_repeat):
+            discard_state(folder)
+            consequence = "It goes on from its saved programs, so this is not the identical run."
+            manifest = manifest.take_over(folder, consequence)
+        elif earlier and not state and not _repeat(search, saved, progress):
+            return earlier
+        if earlier:  # which the state may lack, if it was lost or could not be saved
+            search.offer(earlier.front[-1])
+        search.seconds = stored.seconds if stored else 0.0
+        if plan != saved.plan:
+            manifest = manifest.amend(folder, plan)
+        watch = Watch(search, plan.seconds, progress)
+        return _SavingRun(folder, manifest, search, watch, None if can_repeat else earlier).finish()
+
+
+def _repeat(search: AnySearch, saved: SavedRun, progress: Report | None) -> bool:
+    """Run a new search as far as the saved one got. False if it was stopped on the way."""
+    logging.getLogger("sexpr.search").warning(
+        f"{saved.path} has no state that you sealed, so its {saved.result.seconds:,.0f} s of "
+        "search are being repeated, to the same result. If its state.bin is from a source "
+        "that you trust, --trust continues at once."
+    )
+    catching_up = Watch(search, None, progress)
+    catching_up.advance(saved.result.processed)
+    return not catching_up.has_halted
+
+
+def _identity(manifest: Manifest) -> str:
+    """All that the state depends on."""
+    settings = manifest.settings | {"budget": None, "seconds": None}
+    return checksum(encode([engine_digest(), manifest.problems, settings]))
+
+
+class _SavingRun:
+    def __init__(
+        self,
+        folder: Folder,
+        manifest: Manifest,
+        search: AnySearch,
+        watch: Watch,
+        earlier: Result | None = None,
+    ) -> None:
+        self._folder, self._identity = folder, _identity(manifest)
+        self._search, self._watch, self._earlier = search, watch, earlier
+        self._timer, self._seen = SaveTimer(_FIRST_SAVE, _LEAST_INTERVAL), search.processed
+
+    def finish(self) -> Result:
+        search, watch, result = self._search, self._watch, None
+        try:
+            with signals_deferred(search.cut_slice) as caught:
+                while True:
+                    watch.advance(pause=lambda: caught or self._is_due())
+                    if caught or watch.has_halted or search.stopped:
+                        break
+                    with self._timer.saving():
+                        self._save("progress", finished=False)
+                if search.best or not caught:
+                    result = self._save("interrupted" if caught else watch.reason, finished=True)
+        except BaseException as failure:
+            if result is None and search.best and not isinstance(failure, Unsaved):
+                result = self._save_without_state()
+            if result is None or not isinstance(failure, KeyboardInterrupt):
+                raise
+            raise Interrupted(result) from None
+        if result is None:
+            raise KeyboardInterrupt
+        return result
+
+    def _is_due(self) -> bool:
+        """Only just after some candidates, so that saving never keeps a slow one from ending."""
+        before, self._seen = self._seen, self._search.processed
+        return self._seen > before and self._timer.is_due
+
+    def _save(self, stopped: Stop, finished: bool) -> Result:
+        result = self._result(stopped, finished)
+        try:
+            # The state goes first, so that no work is repeated after a crash between the two.
+            write_state(self._folder, self._identity, self._search.arrays())
+            self._folder.write_json(RESULT, encode(StoredResult.of(result)))
+        except Unsaved as failure:
+            failure.result = result
+            raise
+        return result
+
+    def _save_without_state(self) -> Result:
+        """Keep the programs after an exception, which may have left the state half changed."""
+        result = self._result("interrupted", finished=False)
+        with suppress(Unsaved):
+            self._folder.write_json(RESULT, encode(StoredResult.of(result)))
+        return result
+
+    def _result(self, stopped: Stop, finished: bool) -> Result:
+        result = self._watch.result(stopped, finished)
+        if not self._earlier:
+            return result
+        return replace(result, history=after(self._earlier.history, result.history))

@@ -1,0 +1,1 @@
+"""Checking what callers give: the settings of strategies and operators, and other arguments."""

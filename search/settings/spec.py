@@ -1,0 +1,206 @@
+"""Settings: frozen dataclasses that check their fields, and read and print as a SPEC.
+
+    @dataclass(frozen=True)
+    class Tournament(Selection):
+        name = "tournament"
+        size: Count = 7
+
+is written `tournament`, `(tournament 3)` or `(tournament :size 3)`. A field's annotation says what
+it accepts: a bool, a number `Between` bounds, a `Literal` word, or other settings.
+"""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass, fields
+from numbers import Real
+from types import NoneType, UnionType
+from typing import (
+    Annotated,
+    Any,
+    ClassVar,
+    Literal,
+    Self,
+    TypeAlias,
+    Union,
+    get_args,
+    get_origin,
+)
+
+from sexpr.errors import Error
+from sexpr.syntax.diagnostics import error
+from sexpr.syntax.forms import Constant, Form, Node, Symbol, split_options, write
+from sexpr.syntax.names import Names, suggestion
+from sexpr.syntax.reader import read_one
+from sexpr.syntax.source import Source
+
+from ..jit.structs import hints_of
+
+MOST = 2**62
+_NAMED: list[type[Settings]] = []
+
+
+@dataclass(frozen=True)
+class Between:
+    low: float
+    high: float = MOST
+
+    def __str__(self) -> str:
+        if self.high >= MOST:
+            return "above 0" if 0 < self.low < 1 else f"from {self.low:,} up"
+        return f"from {self.low:,} to {self.high:,}"
+
+
+Count: TypeAlias = Annotated[int, Between(1)]
+Share: TypeAlias = Annotated[float, Between(0, 1)]
+Positive: TypeAlias = Annotated[float, Between(math.ulp(0.0), 1e300)]
+
+
+@dataclass(frozen=True)
+class Settings:
+    name: ClassVar[str]
+    noun: ClassVar[str]
+    """What messages call this family of settings."""
+
+    def __init_subclass__(cls) -> None:
+        """A class with a `name` of its own can be named in a SPEC from now on."""
+        if "name" in vars(cls):
+            _NAMED.append(cls)
+
+    def __new__(cls, *positional: object, **named: object) -> Self:
+        settings = super().__new__(cls)
+        vars(settings)["_given"] = frozenset([*_positional(cls)[: len(positional)], *named])
+        return settings
+
+    def __post_init__(self) -> None:
+        for key, value in self.given.items():
+            vars(self)[key] = checked(value, hints_of(type(self))[key], keyword(key))
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The fields that were stated, even if as their defaults."""
+        keys = (field.name for field in fields(self))
+        return {key: getattr(self, key) for key in keys if key in vars(self)["_given"]}
+
+    @classmethod
+    def members(cls) -> dict[str, type[Self]]:
+        """The registered classes of this family, by name."""
+        return {each.name: each for each in _NAMED if issubclass(each, cls)}
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        return cls.read(read_one(Source(f"<{cls.noun}>", text)))
+
+    @classmethod
+    def read(cls, node: Node) -> Self:
+        """The member of this family that a name or a form stands for."""
+        form = node if isinstance(node, Form) else Form((node,), node.span)
+        if form.head is None:
+            raise form.usage(f"the name of {_a(cls.noun)}, or (NAME :SETTING VALUE…)")
+        return (
+            Names(cls.members()).resolve(form.head.name, form.head.span, cls.noun).from_form(form)
+        )
+
+    @classmethod
+    def from_form(cls, form: Form) -> Self:
+        keys = {keyword(field.name)[1:]: field.name for field in fields(cls)}
+        positional, options = split_options(form.arguments, keys)
+        nodes = {keys[word]: node for word, node in options.items()}
+        places = _positional(cls)
+        for place, node in enumerate(positional):
+            if place >= len(places) or places[place] in nodes:
+                raise error(f"{cls.name} has no place for this; expected a :keyword", node.span)
+            nodes[places[place]] = node
+        hints = hints_of(cls)
+        values = {key: checked(node, hints[key], keyword(key)) for key, node in nodes.items()}
+        try:
+            return cls(**values)
+        except Error as problem:
+            raise error(str(problem), form.span) from None
+
+    def __str__(self) -> str:
+        """The SPEC, with only what was stated."""
+        given = self.given
+        if list(given) == _positional(type(self)) == [field.name for field in fields(self)]:
+            words = [_spelt(value) for value in given.values()]
+        else:
+            words = [f"{keyword(key)} {_spelt(value)}" for key, value in given.items()]
+        return f"({self.name} {' '.join(words)})" if given else self.name
+
+
+def keyword(key: str) -> str:
+    return ":" + key.replace("_", "-")
+
+
+def checked(value: Any, hint: Any, what: str) -> Any:
+    """A Python value or a node as what the annotation describes. Text stands for its SPEC."""
+    span = None
+    if isinstance(value, Node) and not _is_settings(hint):
+        span, value = value.span, _plain(value)
+    if get_origin(hint) in (Union, UnionType):
+        if value is None:
+            return None
+        (hint,) = (option for option in get_args(hint) if option is not NoneType)
+    with suppress(ValueError):
+        return _convert(value, hint)
+    shown = _spelt(value) if span else repr(value)
+    near = suggestion(value, get_args(hint)) if _is_word(hint) and isinstance(value, str) else ""
+    raise error(f"{what} must be {_wanted(hint)}, not {shown[:60]}{near}", span)
+
+
+def _convert(value: Any, hint: Any) -> Any:
+    if _is_settings(hint):
+        if isinstance(value, str | Node):
+            return hint.parse(value) if isinstance(value, str) else hint.read(value)
+        if isinstance(value, hint):
+            return value
+    elif _is_word(hint):
+        if isinstance(value, str) and value.lower() in get_args(hint):
+            return value.lower()
+    elif hint is bool:
+        if isinstance(value, bool):
+            return value
+    elif isinstance(value, Real) and not isinstance(value, bool):
+        number: Any = value
+        kind, bounds = get_args(hint)
+        if bounds.low <= number <= bounds.high and (kind is float or number == int(number)):
+            return kind(number)
+    raise ValueError
+
+
+def _wanted(hint: Any) -> str:
+    if _is_settings(hint):
+        return _a(hint.noun)
+    if _is_word(hint):
+        return " or ".join(get_args(hint))
+    if hint is bool:
+        return "true or false"
+    kind, bounds = get_args(hint)
+    return f"a {'whole ' if kind is int else ''}number {bounds}"
+
+
+def _plain(node: Node) -> Any:
+    if isinstance(node, Symbol):
+        return node.name
+    return node.value if isinstance(node, Constant) else node
+
+
+def _spelt(value: Any) -> str:
+    return value if isinstance(value, str) else write(value)
+
+
+def _positional(settings: type[Settings]) -> list[str]:
+    return [field.name for field in fields(settings) if not field.kw_only]
+
+
+def _is_settings(hint: Any) -> bool:
+    return isinstance(hint, type) and issubclass(hint, Settings)
+
+
+def _is_word(hint: Any) -> bool:
+    return get_origin(hint) is Literal
+
+
+def _a(noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"

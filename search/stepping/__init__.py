@@ -1,0 +1,1 @@
+"""Searches and operators that their caller advances step by step."""

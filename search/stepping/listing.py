@@ -1,0 +1,75 @@
+"""The modules of a search in progress, as text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count, islice
+
+import numpy as np
+
+from sexpr.errors import Error
+from sexpr.programs.notation import decode
+from sexpr.syntax.forms import write
+from sexpr.syntax.names import fold
+
+from ..settings.arguments import require
+from ..strategies.modules.evolution import Modular
+from ..strategies.modules.library import MOST_PARAMETERS
+from ..trees.pool import Pool
+from .search import Search
+
+
+@dataclass(frozen=True)
+class Module:
+    name: str
+    parameters: tuple[str, ...]
+    body: str
+
+    def __str__(self) -> str:
+        return f"(defmacro {self.name} ({' '.join(self.parameters)}) {self.body})"
+
+
+@dataclass(frozen=True)
+class ModuleListing:
+    modules: list[Module]
+    members: list[str]
+    """The branches of each member of the population, with their calls."""
+
+
+def list_modules(search: Search) -> ModuleListing:
+    """A module's name may pass to another once no program calls it."""
+    require(search, Search, "a Search, which holds the population")
+    state, notation = search.trial.state, search.problem.notation
+    if not isinstance(state, Modular):
+        raise Error(f"{search.strategy} makes no modules; try (gp :modules compression)")
+    library, taken = state.library, {fold(symbol.name) for symbol in notation.symbols}
+    arities = np.asarray(library.ops)["arity"].tolist()
+
+    def names(stem: str, wanted: int) -> Iterator[str]:
+        numbered = (f"{stem}{number}" for number in count())
+        return islice((name for name in numbered if name not in taken), wanted)
+
+    parameters = list(names("p", MOST_PARAMETERS))
+    spellings = [*notation.spellings, *parameters, *names("m", library.bodies.count)]
+
+    def text(pool: Pool, index: int) -> str:
+        words, unfilled = [], list[int]()
+        for op, value in zip(*(each.tolist() for each in pool.nodes(index)), strict=True):
+            word = spellings[op] or write(decode(notation.symbols[op], value))
+            words.append(f"({word}" if arities[op] else word)
+            unfilled.append(arities[op])
+            while unfilled and not unfilled[-1]:
+                unfilled.pop()
+                if unfilled:
+                    unfilled[-1] -= 1
+                    words[-1] += "" if unfilled[-1] else ")"
+        return " ".join(words)
+
+    def module(place: int) -> Module:
+        op = library.first_module + place
+        return Module(spellings[op], tuple(parameters[: arities[op]]), text(library.bodies, place))
+
+    modules = [module(place) for place in np.flatnonzero(library.bodies.scores["size"]).tolist()]
+    members = [text(state.genotypes, index) for index in range(state.genotypes.count)]
+    return ModuleListing(modules, members)

@@ -1,0 +1,71 @@
+"""Random programs that may call modules."""
+
+from __future__ import annotations
+
+from ...jit import kernel
+from ...numeric.random import below
+from ...operators.editing import Workshop
+from ...trees.grammar import add_random, start_rule, write_tree
+from ...trees.pool import Pool, clear, enrol
+from ...trees.space import write_node
+from ...trees.tree import Tree
+from .library import Library
+from .unfolding import EVERY_CALL, unfold
+
+_LEVEL_BITS = 16
+_LEVEL_MASK = (1 << _LEVEL_BITS) - 1
+
+
+@kernel
+def add_grown(library: Library, shop: Workshop, tallest: int, pool: Pool) -> None:
+    """By Koza's grow method, a level shorter each time that it unfolds past the limits."""
+    space, start = library.space, pool.used
+    for ceiling in range(min(tallest, space.height), 0, -1):
+        fits = True
+        for branch in range(space.branches):
+            fits = fits and _grow(library, shop, space.branch_sorts[branch], ceiling, pool)
+        clear(shop.draft)
+        if fits and unfold(library, Tree(pool, start, pool.used), EVERY_CALL, shop.draft):
+            enrol(pool, start)
+            return
+        pool.used = start
+    add_random(shop, shop.fresh, pool)
+
+
+@kernel
+def _grow(library: Library, shop: Workshop, sort: int, tallest: int, pool: Pool) -> bool:
+    space, holes, end = library.space, shop.nodes, pool.used + library.space.size
+    holes[0], open_holes = sort << _LEVEL_BITS, 1
+    while open_holes:
+        open_holes -= 1
+        sort, level = holes[open_holes] >> _LEVEL_BITS, holes[open_holes] & _LEVEL_MASK
+        room = end - pool.used - open_holes
+        if level == tallest:
+            if not write_tree(shop, shop.stubs, start_rule(shop.stubs, sort, 0), pool, level, room):
+                return False
+            continue
+        opcode = _draw(library, shop, sort, level == 0)
+        op = space.ops[opcode]
+        if op.arity >= room:
+            return False
+        write_node(space, shop.rng, pool, opcode, level)
+        for slot in range(op.arguments + op.arity - 1, op.arguments - 1, -1):
+            holes[open_holes] = space.arguments[slot] << _LEVEL_BITS | level + 1
+            open_holes += 1
+    return True
+
+
+@kernel
+def _draw(library: Library, shop: Workshop, sort: int, is_root: bool) -> int:
+    """Any symbol or module of the sort, but no leaf at the root where there are functions."""
+    symbols = library.space.sorts[sort]
+    first = symbols.first
+    if is_root and symbols.first_function < symbols.end:
+        first = symbols.first_function
+    choices = symbols.end - first
+    chosen = library.space.ranked[first + below(shop.rng, choices)]
+    for module in range(library.first_module, library.first_module + library.made):
+        if library.ops[module].sort == sort:
+            choices += 1
+            chosen = module if below(shop.rng, choices) == 0 else chosen
+    return chosen

@@ -1,0 +1,120 @@
+"""Genetic programming (Koza 1992, as in sections 2.2 and 2.5 of O'Reilly 1995)."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from sexpr.errors import Error
+
+from ...engine.trial import Detail, State, Trial, add_newcomer, has_arrivals
+from ...jit import kernel
+from ...numeric.random import uniform
+from ...selection.schemes import Arena, compete
+from ...settings.spec import Count
+from ...trees.pool import add, has_room, put
+from .generations import (
+    Evolution,
+    Generational,
+    add_litter,
+    cull,
+    propose_generation,
+    receive_generation,
+    select,
+)
+from .modules import Modules
+
+if TYPE_CHECKING:
+    from sexpr import Problem
+
+
+_LOSERS_TOURNAMENT = 7
+_PREPARATIONS = 32
+"""How often a steady state refreshes its selection, in a population's worth of births."""
+
+
+class SteadyState(Evolution):
+    copy_share: float
+    losers: Arena
+    unprepared: int
+    """Births since the selector was prepared."""
+
+
+@dataclass(frozen=True)
+class GP(Generational):
+    """When `steady`, each child at once replaces the worst of seven members.
+
+    With a `sample`, each generation is scored on a new draw of that many cases.
+    """
+
+    name = "gp"
+    steady: bool = False
+    sample: Count | None = None
+    modules: Modules | None = None
+
+    @property
+    def batch(self) -> int:
+        return (2 if self.steady else self.population) * self.brood
+
+    def sample_size(self, problem: Problem) -> int:
+        return self.sample or len(problem.cases)
+
+    def detail(self, problem: Problem) -> Detail:
+        detail = super().detail(problem)
+        reads_cases = self.modules and self.modules.reads_cases(self, problem)
+        return Detail.MISSES if reads_cases and detail is Detail.NONE else detail
+
+    def begin(self, trial: Trial, budget: int | None) -> State:
+        if self.modules:
+            return self.modules.begin(self, trial)
+        if not self.steady:
+            fields = self.evolution(trial, self.population * self.brood)
+            return Evolution(propose=propose_generation, receive=receive_generation, **fields)
+        if self.sample:
+            raise Error(":sample needs generations, so it cannot be used with :steady")
+        if self.elites:
+            raise Error(":elites has no use with :steady, which never replaces its best member")
+        return SteadyState(
+            propose=_propose_births,
+            receive=_receive_births,
+            copy_share=self.copies,
+            losers=Arena(_LOSERS_TOURNAMENT, self.population),
+            **self.evolution(trial, max(self.population, 2 * self.brood)),
+        )
+
+
+@kernel
+def _propose_births(gp: SteadyState, trial: Trial) -> bool:
+    batch, largest = trial.batch, trial.shop.space.largest
+    if not has_room(gp.population, 2 * largest) or not has_room(batch, 2 * gp.brood * largest):
+        return False
+    gp.first_litter = 2
+    if gp.population.count < gp.size or has_arrivals(trial):
+        add_newcomer(trial)
+    elif uniform(trial.rng) < gp.copy_share:
+        for _ in range(2):
+            add(batch, gp.population, select(gp, trial))
+    else:
+        gp.first_litter = 0
+        add_litter(gp, trial, 2)
+    return True
+
+
+@kernel
+def _receive_births(gp: SteadyState, trial: Trial) -> None:
+    population, batch = gp.population, trial.batch
+    if gp.brood > 1 and gp.first_litter == 0:
+        cull(batch, 0, gp.brood)
+    for child in range(batch.count):
+        place = population.count
+        if place == gp.size:
+            place = compete(gp.losers, population, trial.rng, -1.0)
+            gp.filled += 1
+        put(population, place, batch, child)
+        gp.unprepared += 1
+    gp.generations += gp.filled // gp.size
+    gp.filled %= gp.size
+    trial.log.generations = gp.generations + (population.count == gp.size)
+    if population.count == gp.size and gp.unprepared * _PREPARATIONS >= gp.size:
+        gp.selector.prepare(gp.selector, population, trial.rng)
+        gp.unprepared = 0

@@ -1,0 +1,102 @@
+"""The scorer's calling convention: `int64 score(Request *)`, which returns a `Status`.
+
+These record types are the one statement of the layout: numpy, numba and the compiler all read
+them. An address of 0 means "none". The scorer keeps no state and trusts programs to be valid.
+"""
+
+import struct
+from enum import IntEnum
+
+import numpy as np
+
+ADDRESS = np.int64
+
+OPCODE = np.uint16
+VALUE = np.int64
+"""The constant beside each opcode: an Int, a Bool as 0 or 1, or the bits of a Float."""
+
+LANES = 8
+"""Errors are summed in this many interleaved totals, however many cases run at once."""
+
+WORD_BITS = 64
+
+BLOCK = 128
+"""The words that each instruction works through before the next: cases, or runs of 64 bits."""
+
+SEGMENT = 16_384
+"""Errors are summed within runs of this many cases, and then the runs in order, so workers that
+share out whole segments get the same total as one."""
+
+
+class Status(IntEnum):
+    DONE = 0
+    CANCELLED = 1  # by the flag, or by `work_left`; the candidates' results mean nothing
+    HOST_FAILED = 2  # a Python function raised; `Session.check` raises it again
+    NO_ROOM = 3  # a program is larger than the scratch was made for
+
+
+CANDIDATE = np.dtype(
+    [
+        ("start", np.int64),  # in: where the program begins in `ops` and `values`
+        ("size", np.int64),  # in: its nodes, over all branches
+        ("error", np.float64),  # the weighted total; infinite when abandoned
+        ("hits", np.int64),
+        ("faults", np.int64),  # the cases that faulted
+        ("cause", np.int64),  # the `Cause` of the first of them, or 0
+        ("abandoned", np.int64),  # 1 when the error passed the bound; other results mean nothing
+    ],
+    align=True,
+)
+
+REQUEST = np.dtype(
+    [
+        ("ops", ADDRESS),  # OPCODE[]
+        ("values", ADDRESS),  # VALUE[]; read only at ephemeral leaves
+        ("candidates", ADDRESS),  # CANDIDATE[count]; a batch shares the work of equal subtrees
+        ("count", np.int64),
+        ("bound", np.float64),  # a candidate is abandoned exactly when its error is above this
+        ("errors", ADDRESS),  # out: float64[count, cases], each case's unweighted error
+        ("misses", ADDRESS),  # out: uint64[count, ceil(cases / 64)], a bit for each case not hit
+        ("outputs", ADDRESS),  # out: ADDRESS[result branches], each of a column [count, cases]
+        ("cancel", ADDRESS),  # int64; another thread sets it to stop the scorer
+        ("work_left", np.int64),  # in and out: it cancels below 0; roughly in nanoseconds
+        # A `Session` fills in the rest.
+        ("table", ADDRESS),  # TABLE
+        ("first", np.int64),  # the cases to score: `first` is a multiple of SEGMENT
+        ("below", np.int64),
+        ("scratch", ADDRESS),
+        ("largest", np.int64),  # the most nodes that the scratch has room for
+        ("host", ADDRESS),  # Status host(cell *): an event, and after it the cells of its values
+    ],
+    align=True,
+)
+
+TABLE = np.dtype(
+    [
+        ("count", np.int64),
+        ("columns", ADDRESS),  # ADDRESS[]: inputs, outputs, weights, tolerances and fault errors
+        ("tails", ADDRESS),  # likewise, but valid only in the last block, and padded past its end
+        ("bits", ADDRESS),  # likewise, each Bool column packed a bit a case, and padded
+        ("tolerance", np.float64),  # unless each case has its own
+        ("divisor", np.float64),  # of a total over all the cases: the count for a mean, else 1
+        ("seed", np.int64),  # of the builtins that draw samples
+        ("loop", np.int64),
+        ("loops", np.int64),
+        ("calls", np.int64),
+        ("steps", np.int64),
+        ("memory", np.int64),
+    ],
+    align=True,
+)
+
+
+_DOUBLE, _WORD = struct.Struct("d"), struct.Struct("q")
+
+
+def word_of(value: bool | int | float | None) -> int:
+    """A plain value as a VALUE, which is also the payload of a cell that holds it."""
+    return int(_WORD.unpack(_DOUBLE.pack(value))[0] if isinstance(value, float) else value or 0)
+
+
+def float_of(word: int) -> float:
+    return float(_DOUBLE.unpack(_WORD.pack(word))[0])

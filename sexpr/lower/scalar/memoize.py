@@ -1,0 +1,74 @@
+"""Letting a primitive that only looks, but loops to do so, repeat its last answer.
+
+Evolved programs ask the same question many times over. While nothing has changed, the same
+arguments give the same value and take the same steps.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ...builtins import Effect
+from ...emit.code import Struct, Var
+from ...emit.values import Val
+from ...runtime.cells import CELL, differ, ir_type
+from ...typed import expressions as tree
+from ...typed.expressions import Function, Role
+from ..facts import Facts
+from .machine import Machine
+
+_CHANGING = Effect.WRITES | Effect.ALLOCATES | Effect.RANDOM
+
+
+def memoized_operations(facts: Facts) -> list[Function]:
+    if not facts.counts_changes or any(facts.find(tree.Recurse)):  # `self` sets inputs unnoticed
+        return []
+    return [operation for operation in facts.operations if _only_looks(operation, facts)]
+
+
+def _only_looks(operation: Function, facts: Facts) -> bool:
+    functions, loops = facts.reached_from(operation), False
+    for node in facts.find(tree.Expression, *functions):
+        match node:
+            case tree.For() | tree.While(braked=False):
+                loops = True
+            case tree.While() | tree.VectorOf() | tree.CallHost() | tree.RunBranch():
+                return False
+            case tree.Assign(variable=variable) if variable.role is Role.STATE:
+                return False
+            case tree.Apply(builtin=builtin) if builtin.effects & _CHANGING:
+                return False
+    lazy = any(parameter.lazy for parameter in operation.parameters)
+    return loops and not lazy and facts.recursive.isdisjoint(functions)
+
+
+def answer_layout(facts: Facts) -> np.dtype[np.void]:
+    cells = 1 + max((len(each.parameters) for each in facts.operations), default=0)
+    return np.dtype([("changes", np.int64), ("steps", np.int64), ("cells", CELL, (cells,))])
+
+
+def memoize(machine: Machine, operation: Function, answer: Struct, run: Callable[[], Val]) -> Val:
+    """The value in `answer` if that still holds, and otherwise that of `run`, which is kept."""
+    code, context = machine.code, machine.context
+    assert context.changes is not None
+    arguments = [machine.argument(operation, parameter) for parameter in operation.parameters]
+    types = [ir_type(operation.result), *(argument.type for argument in arguments)]
+    value, *asked = (Var(answer.field("cells", k).address, type_) for k, type_ in enumerate(types))
+
+    stale, done = answer["changes"].ne(context.changes.value), code.block()
+    for place, argument in zip(asked, arguments, strict=True):
+        stale |= differ(place.value, argument)
+    with code.when(~stale):
+        context.charge(answer["steps"])
+        code.jump(done)
+
+    answer["steps"] = context.steps_left
+    for place, argument in zip(asked, arguments, strict=True):
+        place.value = argument
+    value.value = run()
+    answer["steps"] -= context.steps_left
+    answer["changes"] = context.changes.value
+    code.enter(done)
+    return value.value

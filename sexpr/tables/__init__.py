@@ -1,0 +1,1 @@
+"""Reading typed columns from tables as people save them."""

@@ -1,0 +1,73 @@
+"""Work out what the columns of a table hold, when nothing declares their types."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import islice
+
+from ..typed.types import BOOL, FLOAT, STRING, Type
+from .cells import is_missing, is_truth
+from .numerals import is_word, unit_of
+from .reading import TableReader
+from .sheets import CHUNK
+
+_MOST_DISTINCT = 10_000
+"""A column with more different texts is not counted any further."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    type: Type | None
+    """Float, Bool or String, or None for a column that holds nothing."""
+    unit: str = ""
+    """The unit that the numbers of a Float column are written with, such as % or $."""
+    texts: Mapping[str, int] | None = None
+    """How often each text of a String column occurs, or None if there are very many."""
+
+
+def profile_columns(reader: TableReader) -> dict[str, Profile]:
+    """A column whose first cells are numbers is settled by them. Others are read to the end."""
+    counts = {name: Counter[str]() for name in reader.places}
+    profiles: dict[str, Profile] = {}
+    rows = reader.rows()
+    is_first = True
+    while counts and (chunk := [cells for _, cells in islice(rows, CHUNK)]):
+        columns = list(zip(*chunk, strict=True))
+        for name, count in list(counts.items()):
+            count.update(columns[reader.places[name]])
+            if is_first or len(count) > _MOST_DISTINCT:
+                found = _profile(count)
+                if found.type == FLOAT or len(count) > _MOST_DISTINCT:
+                    profiles[name] = Profile(found.type, found.unit)
+                    del counts[name]
+        is_first = False
+    return {name: profiles.get(name) or _profile(counts[name]) for name in reader.places}
+
+
+def _profile(cells: Counter[str]) -> Profile:
+    texts = Counter[str]()
+    for cell, count in cells.items():
+        texts[unicodedata.normalize("NFC", cell.strip())] += count
+    filled = {text: count for text, count in texts.items() if not is_missing(text)}
+    if not filled:
+        return Profile(STRING, texts=texts) if len(texts.keys() - {""}) > 1 else Profile(None)
+
+    units = {text: unit_of(text) for text in filled}
+    is_uniform = len(set(units.values())) == 1
+    numbers = {
+        text: unit
+        for text, unit in units.items()
+        if unit is not None and (is_uniform or not is_word(unit))
+    }
+    # A few bad cells, or one word in many, do not make numbers into labels: reading names them.
+    are_most_cells = 2 * sum(filled[text] for text in numbers) >= sum(filled.values())
+    if are_most_cells or len(numbers) > 3 * (len(filled) - len(numbers)):
+        return Profile(FLOAT, max(numbers.values(), key=bool))
+
+    # As truths, the grades F and N would be one value, and so would the alleles Y and y.
+    words = {text.lower() for text in filled}
+    are_grades = bool(words & {"t", "f"} and words & {"y", "n"}) or len(words) == 1 < len(filled)
+    if all(map(is_truth, filter(None, texts))) and not are_grades:
+        return Profile(BOOL, texts=texts)
+    return Profile(STRING, texts=texts)

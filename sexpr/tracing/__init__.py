@@ -1,0 +1,1 @@
+"""The events that traced code reports, and the steps that they become."""

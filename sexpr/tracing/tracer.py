@@ -1,0 +1,82 @@
+"""What happens in one case, step by step."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from ..errors import Cause
+from ..memory.addresses import array_at
+from ..memory.columns import Decoder
+from ..runtime.cells import CELL, VECTOR_TAG
+from ..typed.expressions import Variable
+from ..typed.types import ANY, Value
+from .events import Event
+
+MAX_STEPS = 10_000
+
+
+@dataclass(frozen=True)
+class Finished:
+    """A node of the program gave a value. Inputs, parameters and constants are not reported."""
+
+    node: int
+    value: Value
+
+
+@dataclass(frozen=True)
+class Changed:
+    """A variable was set, or the vector in it changed. `variable` is None for any other vector."""
+
+    variable: Variable | None
+    value: Value
+
+
+@dataclass(frozen=True)
+class Braked:
+    pass
+
+
+@dataclass(frozen=True)
+class Faulted:
+    cause: Cause
+
+
+@dataclass(frozen=True)
+class Omitted:
+    """Only the first MAX_STEPS steps are shown."""
+
+
+Step: TypeAlias = Finished | Changed | Braked | Faulted | Omitted
+
+
+class TooLong(Exception):
+    pass
+
+
+class Tracer:
+    def __init__(self, variables: Sequence[Variable]) -> None:
+        """`variables` are the columns and then the states, as the events number them."""
+        self.steps: list[Step] = []
+        self._variables = variables
+        self._holders: dict[int, Variable] = {}
+        self._decoder = Decoder()
+
+    def hear(self, event: int, exchange: int) -> None:
+        if len(self.steps) == MAX_STEPS:
+            raise TooLong
+        first, second = array_at(exchange, CELL, 2)
+        match event:
+            case Event.NODE:
+                self.steps.append(Finished(int(first["payload"]), self._decoder.unbox(second, ANY)))
+            case Event.VARIABLE:
+                variable = self._variables[first["payload"]]
+                if second["tag"] >= VECTOR_TAG:
+                    self._holders[int(second["payload"])] = variable
+                self.steps.append(Changed(variable, self._decoder.unbox(second, variable.type)))
+            case Event.WRITE:
+                holder = self._holders.get(int(first["payload"]))
+                self.steps.append(Changed(holder, self._decoder.unbox(first, ANY)))
+            case Event.BRAKE:
+                self.steps.append(Braked())
