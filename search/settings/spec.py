@@ -59,7 +59,7 @@ Positive: TypeAlias = Annotated[float, Between(math.ulp(0.0), 1e300)]
 
 @dataclass(frozen=True)
 class Settings:
-    name: ClassVar[str]
+    name: ClassVar[str] = ""
     noun: ClassVar[str]
     """What messages call this family of settings."""
 
