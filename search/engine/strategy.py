@@ -64,11 +64,17 @@ class Strategy(Settings):
         declared = declared_strategies(problem).get(self.name)
         return type(self)(**declared.given | self.given) if declared else self
 
+    def chosen_for(self, problem: Problem) -> Strategy:
+        """The strategy that does the searching: this one, unless it hands the problem on."""
+        return self
+
     def with_room_for(self, problem: Problem, programs: Sequence[Program]) -> Self:
         """With any default limit that these programs are over raised to fit them."""
         branches = [branch for program in programs for branch in program.branches]
         raised: dict[str, Any] = {}
-        for name, limit in zip(("height", "size"), self.limits(problem), strict=True):
+        for name, limit in zip(
+            ("height", "size"), self.chosen_for(problem).limits(problem), strict=True
+        ):
             needed = max((getattr(branch, name) for branch in branches), default=0)
             if needed > limit and name not in self.given and name not in problem.limits.declared:
                 raised[name] = needed

@@ -79,7 +79,8 @@ class Search:
         session: Callable[[int], Session] | None = None,
     ) -> None:
         self.problem = problem
-        self.strategy = strategy = strategy_for(problem, strategy)
+        self.strategy = strategy_for(problem, strategy)
+        self._chosen = strategy = self.strategy.chosen_for(problem)
         self.budget: int | None = checked(budget, Count | None, "the budget")
         self.seed = seed_or_random(seed)
         self.seconds = 0.0
@@ -122,7 +123,7 @@ class Search:
     @property
     def needs_finishing(self) -> bool:
         """Whether `result` has costly work to do, for which a time limit must leave room."""
-        return self.strategy.polishes or self.trial.sample.is_partial
+        return self._chosen.polishes or self.trial.sample.is_partial
 
     def advance(self, until: int | None = None, pause: Callable[[], object] | None = None) -> None:
         """Go on until `until` candidates have been processed, or the search is over.
@@ -198,7 +199,7 @@ class Search:
         try:
             if finished and stopped != "interrupted" and trial.archive.leader.count:
                 left = seconds - (perf_counter() - began)
-                counters |= self.strategy.polish(trial, self.budget, left)
+                counters |= self._chosen.polish(trial, self.budget, left)
         except KeyboardInterrupt:
             raise Interrupted(self._result("interrupted", others, counters, began)) from None
         return self._result(self.stopped or stopped, others, counters, began)

@@ -1,1 +1,1 @@
-"""How `auto` fits formulas: tuned constants, sums of scaled terms, and a niche for each size."""
+"""Symbolic regression: tuned constants, sums of scaled terms, and the best formula of each size."""

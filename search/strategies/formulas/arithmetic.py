@@ -1,4 +1,4 @@
-"""The primitives with which `auto` can write sums, known by what they do and not by their names."""
+"""The primitives with which sums can be written, known by what they do and not by their names."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ ABSENT = -1
 
 
 class Arithmetic(Struct):
-    """Opcodes in the last branch."""
+    """The opcode in the last branch of each operation, or ABSENT."""
 
     sort: int
     plus: int

@@ -28,7 +28,7 @@ class Target(Struct):
     """What a program should give on the sample."""
 
     is_known: bool
-    """Only under the squared error of one Float. Otherwise there are just each case's errors."""
+    """Whether the error is the squared difference from one Float, so that outputs can be fitted."""
     cases: int
     values: Floats
     roots: Floats
@@ -36,20 +36,23 @@ class Target(Struct):
     scale: float
     """What the error multiplies each difference by."""
     divisor: float
-    """Of the sum of the weighted errors."""
+    """What the sum of the weighted errors is divided by."""
     negligible: float
     """A root mean square error that no one would notice."""
     whole: _Table
 
     def __init__(self, problem: Problem, sample: Sample) -> None:
         checked, cases = problem.checked, problem.cases
-        values = np.ascontiguousarray(cases.columns[checked.outputs[0].variable], np.float64)
-        weights = cases.table.weights if checked.scoring.weight else np.ones(len(cases))
+        values = weights = np.ones(len(cases))
+        if is_squared := checked.scoring.measure is Measure.SQUARED and not problem.fitness:
+            values = np.ascontiguousarray(cases.columns[checked.outputs[0].variable], np.float64)
+        if checked.scoring.weight and not problem.fitness:
+            weights = cases.table.weights
         result = checked.vocabulary.sorts[checked.vocabulary.branches[-1].sort]
-        least_margin = math.sqrt(np.min(cases.tolerance)) / checked.scoring.scale
+        least_margin = math.sqrt(max(np.min(cases.tolerance), 0.0)) / checked.scoring.scale
         super().__init__(
             scale=checked.scoring.scale,
-            is_known=checked.scoring.measure is Measure.SQUARED and erase(result.type) == FLOAT,
+            is_known=is_squared and erase(result.type) == FLOAT,
             cases=sample.count,
             values=np.zeros(sample.count),
             roots=np.zeros(sample.count),
@@ -68,7 +71,7 @@ def aim(target: Target, sample: Sample) -> None:
 
 
 class Matrix(Struct):
-    """A small square one."""
+    """A small square matrix."""
 
     cells: Floats
     stride: int

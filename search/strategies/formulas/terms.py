@@ -19,10 +19,11 @@ from ...numeric.random import below
 from ...operators.editing import fits, splice
 from ...operators.moves import Moves, make_move
 from ...trees.pool import Pool, case_errors, clear, enrol
+from ...trees.space import Space
 from ...trees.tree import Tree, branch, height, program, size, write
 from .arithmetic import Arithmetic, next_term, write_op
-from .ladder import Ladder, error_to_beat
 from .linear import Matrix, Target, at, set_both, sweep
+from .sizes import SizeArchive, error_to_beat
 
 TERMS = 32
 _MOST_OLD = 12
@@ -37,14 +38,14 @@ _TOO_FAR = int(Cause.ERROR)
 """A term whose own error overflows may still fit, once it is scaled."""
 
 
-class Summer(Struct):
+class LinearScaling(Struct):
     target: Target
     arithmetic: Arithmetic
     old: int
-    """The parent's terms, which come first in the batch."""
+    """How many terms are the parent's, which come first in the batch."""
     wanted: Floats
     products: Matrix
-    """Of the terms and, last, the target, each centred and scaled to length 1."""
+    """The dot products of the terms and, last, the target, each centred and of length 1."""
     means: Floats
     lengths: Floats
     sizes: Ints
@@ -53,7 +54,7 @@ class Summer(Struct):
     """A bit for each place in the best sum so far, the last being for `newest`."""
     newest: int
     promise: float
-    """Its error, as a share of the error to beat."""
+    """That sum's error, as a share of the error to beat."""
 
     def __init__(self, trial: Trial, target: Target) -> None:
         super().__init__(
@@ -69,20 +70,20 @@ class Summer(Struct):
 
 
 @kernel
-def propose_terms(summer: Summer, moves: Moves, trial: Trial) -> None:
-    """Of the shop's parent. New terms are edits of those, and may borrow from the mate."""
+def propose_terms(scaling: LinearScaling, moves: Moves, trial: Trial) -> None:
+    """Fill the batch with the parent's terms, and with edits of those that may use the mate."""
     shop, batch = trial.shop, trial.batch
     parent = shop.parent
     total = branch(parent, parent.end - 1)
-    term = next_term(summer.arithmetic, total, total.start)
+    term = next_term(scaling.arithmetic, total, total.start)
     while size(term) and batch.count < _MOST_OLD:
         splice(batch, parent, total, term)
-        term = next_term(summer.arithmetic, total, term.end)
-    summer.old = batch.count
+        term = next_term(scaling.arithmetic, total, term.end)
+    scaling.old = batch.count
     if batch.count == 0:
         splice(batch, parent, total, total)
     for _ in range(TERMS - batch.count):
-        whole = program(batch, below(shop.rng, max(summer.old, 1)))
+        whole = program(batch, below(shop.rng, max(scaling.old, 1)))
         shop.parent = branch(whole, whole.end - 1)
         clear(shop.draft)
         if make_move(moves, shop) and fits(shop.space, whole, shop.cut, shop.graft):
@@ -91,63 +92,66 @@ def propose_terms(summer: Summer, moves: Moves, trial: Trial) -> None:
 
 
 @kernel
-def receive_terms(summer: Summer, ladder: Ladder, trial: Trial, children: Pool) -> bool:
+def receive_terms(
+    scaling: LinearScaling, by_size: SizeArchive, space: Space, batch: Pool, children: Pool
+) -> bool:
     """Add the most promising sum, if there is one."""
-    batch = trial.batch
-    _multiply(summer, batch)
-    summer.chosen, summer.promise = 0, _HOPELESS
-    for newest in range(max(summer.old - 1, 0), batch.count):
-        if summer.lengths[newest] > 0.0:
-            _try_with(summer, ladder, trial, newest)
-    return summer.chosen != 0 and _add_sum(summer, trial, children)
+    _multiply(scaling, batch)
+    scaling.chosen, scaling.promise = 0, _HOPELESS
+    for newest in range(max(scaling.old - 1, 0), batch.count):
+        if scaling.lengths[newest] > 0.0:
+            _try_with(scaling, by_size, space, batch, newest)
+    return scaling.chosen != 0 and _add_sum(scaling, space, batch, children)
 
 
 @kernel
-def _multiply(summer: Summer, batch: Pool) -> None:
-    target, lengths, cases = summer.target, summer.lengths, summer.target.cases
+def _multiply(scaling: LinearScaling, batch: Pool) -> None:
+    target, lengths, cases = scaling.target, scaling.lengths, scaling.target.cases
     weight = dot(target.roots, target.roots, cases)
     for case in range(cases):
-        summer.wanted[case] = target.values[case] * target.scale
-    _centre(summer, TERMS, summer.wanted, summer.wanted, weight)
+        scaling.wanted[case] = target.values[case] * target.scale
+    _centre(scaling, TERMS, scaling.wanted, scaling.wanted, weight)
     for term in range(batch.count):
         column, whole = case_errors(batch, term), program(batch, term)
-        summer.sizes[term] = size(branch(whole, whole.end - 1)) + _GLUE
-        _centre(summer, term, column, column, weight)
+        scaling.sizes[term] = size(branch(whole, whole.end - 1)) + _GLUE
+        _centre(scaling, term, column, column, weight)
         if batch.members[term].cause not in (0, _TOO_FAR):
             lengths[term] = 0.0
         if lengths[term] > 0.0:
-            product = dot(column, summer.wanted, cases) / (lengths[term] * lengths[TERMS])
-            set_both(summer.products, term, TERMS, product)
-            for other in range(min(term, summer.old)):
+            product = dot(column, scaling.wanted, cases) / (lengths[term] * lengths[TERMS])
+            set_both(scaling.products, term, TERMS, product)
+            for other in range(min(term, scaling.old)):
                 product = dot(column, case_errors(batch, other), cases)
-                set_both(summer.products, term, other, product / (lengths[term] * lengths[other]))
+                set_both(scaling.products, term, other, product / (lengths[term] * lengths[other]))
 
 
 @kernel
-def _centre(summer: Summer, term: int, values: Floats, centred: Floats, weight: float) -> None:
-    """Its length is left as 0 if it is constant, or not finite."""
-    roots, cases = summer.target.roots, summer.target.cases
+def _centre(
+    scaling: LinearScaling, term: int, values: Floats, centred: Floats, weight: float
+) -> None:
+    """Weigh a column and take away its mean. One that is constant or not finite gets length 0."""
+    roots, cases = scaling.target.roots, scaling.target.cases
     for case in range(cases):
         centred[case] = values[case] * roots[case]
-    mean = summer.means[term] = dot(centred, roots, cases) / weight
+    mean = scaling.means[term] = dot(centred, roots, cases) / weight
     for case in range(cases):
         centred[case] -= mean * roots[case]
     squares = dot(centred, centred, cases)
     varies = _FAINT * mean * mean * weight < squares < math.inf
-    summer.lengths[term] = math.sqrt(squares) if varies else 0.0
+    scaling.lengths[term] = math.sqrt(squares) if varies else 0.0
 
 
 @kernel
-def _regress(summer: Summer, newest: int, places: int) -> int:
-    """On the terms in these places. Gives the places of those that add anything to the earlier."""
-    last, swept = min(newest, summer.old), summer.swept
+def _regress(scaling: LinearScaling, newest: int, places: int) -> int:
+    """Regress on the terms in these places, and give the places of those that add anything."""
+    last, swept = min(newest, scaling.old), scaling.swept
     for row in range(last + 2):
         term = _term_at(row, last, newest)
         for other in range(row):
-            set_both(swept, row, other, at(summer.products, term, _term_at(other, last, newest)))
+            set_both(swept, row, other, at(scaling.products, term, _term_at(other, last, newest)))
         set_both(swept, row, row, 1.0)
     for place in range(last + 1):
-        is_sound = summer.lengths[_term_at(place, last, newest)] > 0.0
+        is_sound = scaling.lengths[_term_at(place, last, newest)] > 0.0
         if places >> place & 1 and is_sound and at(swept, place, place) > _COLLINEAR:
             sweep(swept, last + 2, place)
         else:
@@ -161,21 +165,23 @@ def _term_at(place: int, last: int, newest: int) -> int:
 
 
 @kernel
-def _try_with(summer: Summer, ladder: Ladder, trial: Trial, newest: int) -> None:
-    last, swept, sizes = min(newest, summer.old), summer.swept, summer.sizes
-    places, nodes = _regress(summer, newest, -1 + (2 << last)), 1 + sizes[newest]
+def _try_with(
+    scaling: LinearScaling, by_size: SizeArchive, space: Space, batch: Pool, newest: int
+) -> None:
+    last, swept, sizes = min(newest, scaling.old), scaling.swept, scaling.sizes
+    places, nodes = _regress(scaling, newest, -1 + (2 << last)), 1 + sizes[newest]
     if not places >> last & 1:
         return
     for place in range(last):
         nodes += sizes[place] * (places >> place & 1)
-    scale = summer.lengths[TERMS] ** 2 / summer.target.divisor
-    helpers = trial.batch.members[newest].size + _GLUE - sizes[newest]  # the nodes of ADFs
+    scale = scaling.lengths[TERMS] ** 2 / scaling.target.divisor
+    helpers = batch.members[newest].size + _GLUE - sizes[newest]  # the nodes of ADFs
     while True:
-        if nodes <= trial.shop.space.size:
+        if nodes <= space.size:
             error = max(at(swept, last + 1, last + 1), 0.0) * scale
-            promise = error / error_to_beat(ladder, helpers + nodes)
-            if promise < summer.promise and abs(promise - 1.0) > _SAME:
-                summer.chosen, summer.newest, summer.promise = places, newest, promise
+            promise = error / error_to_beat(by_size, helpers + nodes)
+            if promise < scaling.promise and abs(promise - 1.0) > _SAME:
+                scaling.chosen, scaling.newest, scaling.promise = places, newest, promise
         weakest, least = -1, math.inf
         for place in range(last):
             if places >> place & 1:
@@ -188,21 +194,21 @@ def _try_with(summer: Summer, ladder: Ladder, trial: Trial, newest: int) -> None
 
 
 @kernel
-def _add_sum(summer: Summer, trial: Trial, children: Pool) -> bool:
-    arithmetic, newest, last = summer.arithmetic, summer.newest, min(summer.newest, summer.old)
-    places, first = _regress(summer, newest, summer.chosen), program(trial.batch, 0)
-    start, offset, level = children.used, summer.means[TERMS], 0
+def _add_sum(scaling: LinearScaling, space: Space, batch: Pool, children: Pool) -> bool:
+    arithmetic, newest, last = scaling.arithmetic, scaling.newest, min(scaling.newest, scaling.old)
+    places, first = _regress(scaling, newest, scaling.chosen), program(batch, 0)
+    start, offset, level = children.used, scaling.means[TERMS], 0
     write(children, Tree(first.pool, first.start, branch(first, first.end - 1).start), 0)
-    root, scale = children.used, summer.target.scale
+    root, scale = children.used, scaling.target.scale
     for place in range(last + 1):
         if places >> place & 1:
             index = _term_at(place, last, newest)
-            whole = program(trial.batch, index)
+            whole = program(batch, index)
             term = branch(whole, whole.end - 1)
             factor = (
-                at(summer.swept, last + 1, place) * summer.lengths[TERMS] / summer.lengths[index]
+                at(scaling.swept, last + 1, place) * scaling.lengths[TERMS] / scaling.lengths[index]
             )
-            offset -= factor * summer.means[index]
+            offset -= factor * scaling.means[index]
             write_op(children, arithmetic.plus, level, 0.0)
             write_op(children, arithmetic.times, level + 1, 0.0)
             write_op(children, arithmetic.constant, level + 2, factor / scale)
@@ -210,4 +216,4 @@ def _add_sum(summer: Summer, trial: Trial, children: Pool) -> bool:
             level += 1
     write_op(children, arithmetic.constant, level, offset / scale)
     enrol(children, start)
-    return height(Tree(children, root, children.used)) <= trial.shop.space.height
+    return height(Tree(children, root, children.used)) <= space.height

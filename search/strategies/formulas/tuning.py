@@ -32,20 +32,20 @@ _ROUNDING = 0.003
 
 
 def is_tunable(symbol: Symbol) -> bool:
-    """A `choice` keeps to its list."""
+    """Whether it is a Float constant that may take any value; a `choice` keeps to its list."""
     return erase(symbol.type) == FLOAT and isinstance(symbol.distribution, Uniform | Normal)
 
 
 class Tuner(Struct):
     target: Target
     tunable: Ints
-    """By opcode."""
+    """For each opcode, whether it is a constant that may be tuned."""
     subject: Pool
     places: Ints
-    """Of the constants being tuned, in the subject."""
+    """Where in the subject each constant that is being tuned stands."""
     count: int
     products: Matrix
-    """Of the slopes and, last, the residuals, each scaled to length 1."""
+    """The dot products of the slopes and, last, the residuals, each scaled to length 1."""
     lengths: Floats
     swept: Matrix
     damping: float
