@@ -1,7 +1,7 @@
 """Gives kernels the project's elementary functions in place of the system's mathematics library.
 
 The last bit of libm's `exp` differs between platforms, and one bit can change a whole search.
-Python code has `search.portable` for the same purpose.
+Python code has `search.numeric.portable` for the same purpose.
 """
 
 from __future__ import annotations

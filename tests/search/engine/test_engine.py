@@ -13,7 +13,7 @@ from sexpr.search.engine import memo, slices
 from sexpr.search.trees import pool
 from tests.search.problems import KINDS, problem_named
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 SPECS = [
     "(gp 41 :elites 2 :operator (mix 3 gp-xo 1 hvl))",
     "(gp 40 (tournament 3) :brood 3)",

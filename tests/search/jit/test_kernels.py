@@ -41,7 +41,7 @@ def output(folder, cache, factor=2, **settings):
         | settings
         | {
             "SEXPR_CACHE": str(cache),
-            "PYTHONPATH": str(Path(__file__).parents[2]),
+            "PYTHONPATH": str(Path(__file__).parents[3]),
         }
     )
     command = [sys.executable, "-B", folder / "script.py"]

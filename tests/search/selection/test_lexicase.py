@@ -10,7 +10,7 @@ from sexpr.search.engine.trial import Detail
 from sexpr.search.numeric.random import Random
 from sexpr.search.trees.pool import Pool
 from tests.search.problems import problem_named
-from tests.search.test_selection import DRAWS, tally
+from tests.search.selection.test_selection import DRAWS, tally
 
 
 def shares(selection, errors, detail):
