@@ -11,7 +11,7 @@ from sexpr.abi import CANDIDATE
 
 from ..jit import Array, Ints, Struct, kernel
 from ..jit.structs import dtype_of
-from ..trees.fingerprints import Fingerprint, fingerprint
+from ..trees.fingerprints import FingerprintTable, fingerprint, insert
 from ..trees.pool import Member
 from ..trees.tree import Tree
 
@@ -23,7 +23,6 @@ _CASES_WORTH_HASHING = {"scalar": 0, "lanes": 500, "bits": 30_000}
 
 
 class Slot(Struct):
-    program: Fingerprint
     bound: float
     """Under which it was scored, or NaN if it has not been."""
     round: int
@@ -31,13 +30,13 @@ class Slot(Struct):
     """Its place in that round's request."""
 
 
-class Memo(Struct):
+class Memo(FingerprintTable):
+    """It has no slots where scoring is too cheap to memoize, or a host might not repeat itself."""
+
     is_state = False
 
     slots: Array[Slot]
     scores: Array[Member]
-    count: int
-    """Of slots: 0 where scoring is too cheap to remember, or a host might not repeat itself."""
     round: int
     slot_of_job: Ints
 
@@ -45,9 +44,9 @@ class Memo(Struct):
         pays = len(problem.cases) >= _CASES_WORTH_HASHING[problem.scorer.shape]
         count = _SLOTS if wanted and pays and not problem.calls_python else 0
         super().__init__(
+            count,
             slots=np.zeros(count, dtype_of(Slot)),
             scores=np.zeros(count, CANDIDATE),
-            count=count,
             slot_of_job=np.zeros(jobs, np.int64),
         )
 
@@ -55,11 +54,9 @@ class Memo(Struct):
 @kernel
 def find(memo: Memo, tree: Tree) -> int:
     """The program's slot, which is taken from any other that had it."""
-    program = fingerprint(tree)
-    index = program.low & (memo.count - 1)
-    slot = memo.slots[index]
-    if slot.program != program:
-        slot.program, slot.bound, slot.round = program, math.nan, -1
+    index, is_new = insert(memo, fingerprint(tree))
+    if is_new:
+        memo.slots[index].bound, memo.slots[index].round = math.nan, -1
     return index
 
 

@@ -16,7 +16,7 @@ from ...numeric.random import below
 from ...operators.editing import splice
 from ...operators.points import any_subtree, sort_of
 from ...settings.spec import Between, Count, Share
-from ...trees.fingerprints import fingerprint
+from ...trees.fingerprints import FingerprintTable, insert
 from ...trees.pool import add, clear, has_room
 from ...trees.tree import Tree, branch, program
 from ..thesis.modules import Modules
@@ -24,6 +24,7 @@ from .blocks import (
     Survey,
     adopt,
     adopt_best_used,
+    block_key,
     can_judge_by_cases,
     inputs_in,
     is_block,
@@ -58,8 +59,8 @@ class _Adapting(Modular):
     blocks: int
     """The most to judge after one generation."""
     draws_left: int
-    judged: Ints
-    """Fingerprints."""
+    judged: FingerprintTable
+    """The blocks that have been judged lately."""
     survivors: int
     order: Ints
     """The members, best first."""
@@ -102,7 +103,7 @@ class AdaptiveRepresentation(Modules):
             by_cases=self.reads_cases(gp, trial.problem),
             epoch=self.epoch,
             blocks=max(1, gp.population // 5),
-            judged=np.zeros(_REMEMBERED, np.int64),
+            judged=FingerprintTable(_REMEMBERED),
             survivors=max(1, gp.elites, round((1 - self.replace) * gp.population)),
             order=np.zeros(gp.population, np.int64),
             tallest=max(shape.high for shape in gp.init.shapes()),
@@ -192,10 +193,7 @@ def _is_worth_judging(gp: _Adapting, block: Tree) -> bool:
     inputs = count_ones(inputs_in(gp.survey, block))
     if inputs < 2 or below(gp.shop.rng, 1 << 2 * min(inputs - 2, 16)):
         return False
-    key = fingerprint(block)
-    slot = key.high & (_REMEMBERED - 1)
-    last, gp.judged[slot] = gp.judged[slot], key.low
-    return last != key.low
+    return insert(gp.judged, block_key(block)).is_new
 
 
 @kernel

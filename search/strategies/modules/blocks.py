@@ -13,7 +13,14 @@ from sexpr.typed.vocabulary import Kind
 from ...engine.trial import Detail, Trial
 from ...jit import Array, Floats, Ints, Struct, kernel
 from ...jit.structs import dtype_of
-from ...trees.fingerprints import fingerprint
+from ...trees.fingerprints import (
+    NO_SLOT,
+    Fingerprint,
+    FingerprintTable,
+    clear_table,
+    fingerprint,
+    insert_if_room,
+)
 from ...trees.pool import Pool, case_errors
 from ...trees.tree import Tree, are_equal, depth, height, program, subtree
 from .library import (
@@ -41,7 +48,6 @@ def can_judge_by_cases(problem: Problem) -> bool:
 
 
 class Usage(Struct):
-    key: int
     node: int
     """Where the block was last seen."""
     member: int
@@ -66,7 +72,9 @@ class Survey(Struct):
     has_errors: bool
     """Whether rows hold errors rather than misses."""
     tolerances: Floats
+    blocks: FingerprintTable
     usages: Array[Usage]
+    """The usage of the block in each slot of `blocks`."""
     parameters: Ints
 
     def __init__(self, trial: Trial, library: Library, tallest: int, by_cases: bool) -> None:
@@ -94,6 +102,7 @@ class Survey(Struct):
             cases=trial.cases,
             has_errors=trial.detail is Detail.ERRORS,
             tolerances=np.full(len(changes), problem.cases.tolerance if by_cases else 0.0),
+            blocks=FingerprintTable(_SLOTS),
             usages=np.zeros(_SLOTS, dtype_of(Usage)),
             parameters=np.zeros(MOST_PARAMETERS + 1, np.int64),
         )
@@ -103,6 +112,13 @@ class Survey(Struct):
 def is_block(survey: Survey, tree: Tree) -> bool:
     """One function of leaves would be no more than the function."""
     return 1 < height(tree) <= survey.tallest
+
+
+@kernel
+def block_key(block: Tree) -> Fingerprint:
+    """A block's fingerprint, with its words exchanged. Every seed's result rests on that order."""
+    low, high = fingerprint(block)
+    return Fingerprint(high, low)
 
 
 @kernel
@@ -149,6 +165,7 @@ def adopt_best_used(survey: Survey, library: Library, genotypes: Pool) -> bool:
 
 @kernel
 def _tally_usages(survey: Survey, genotypes: Pool) -> None:
+    clear_table(survey.blocks)
     for slot in range(_SLOTS):
         survey.usages[slot].users = 0
     for index in range(genotypes.count):
@@ -161,16 +178,15 @@ def _tally_usages(survey: Survey, genotypes: Pool) -> None:
 
 @kernel
 def _note_usage(survey: Survey, block: Tree, member: int, error: float) -> None:
-    key = fingerprint(block)
-    for probe in range(_TRIES):
-        usage = survey.usages[((key.high & (_SLOTS - 1)) + probe) & (_SLOTS - 1)]
-        if usage.users == 0:
-            usage.key, usage.member, usage.error = key.low, -1, 0.0
-        if usage.key == key.low:
-            if usage.member != member:
-                usage.node, usage.member, usage.users = block.start, member, usage.users + 1
-                usage.error += (error - usage.error) / usage.users
-            return
+    slot, is_new = insert_if_room(survey.blocks, block_key(block))
+    if slot == NO_SLOT:
+        return
+    usage = survey.usages[slot]
+    if is_new:
+        usage.error = 0.0
+    if is_new or usage.member != member:
+        usage.node, usage.member, usage.users = block.start, member, usage.users + 1
+        usage.error += (error - usage.error) / usage.users
 
 
 @kernel
