@@ -9,8 +9,7 @@ from itertools import count, islice
 import numpy as np
 
 from sexpr.errors import Error
-from sexpr.programs.notation import decode
-from sexpr.syntax.forms import write
+from sexpr.programs.printing import print_trees, spell
 from sexpr.syntax.names import fold
 
 from ..settings.arguments import require
@@ -51,25 +50,23 @@ def list_modules(search: Search) -> ModuleListing:
         return islice((name for name in numbered if name not in taken), wanted)
 
     parameters = list(names("p", MOST_PARAMETERS))
-    spellings = [*notation.spellings, *parameters, *names("m", library.bodies.count)]
+    added = dict(
+        enumerate([*parameters, *names("m", library.bodies.count)], library.first_parameter)
+    )
 
-    def text(pool: Pool, index: int) -> str:
-        words, unfilled = [], list[int]()
-        for op, value in zip(*(each.tolist() for each in pool.nodes(index)), strict=True):
-            word = spellings[op] or write(decode(notation.symbols[op], value))
-            words.append(f"({word}" if arities[op] else word)
-            unfilled.append(arities[op])
-            while unfilled and not unfilled[-1]:
-                unfilled.pop()
-                if unfilled:
-                    unfilled[-1] -= 1
-                    words[-1] += "" if unfilled[-1] else ")"
-        return " ".join(words)
+    def text(pool: Pool, index: int, trees: int) -> str:
+        ops, values = (each.tolist() for each in pool.nodes(index))
+        nodes = (
+            (added.get(op) or spell(notation, op, bits), arities[op] or None)
+            for op, bits in zip(ops, values, strict=True)
+        )
+        return print_trees(nodes, range(trees))
 
     def module(place: int) -> Module:
         op = library.first_module + place
-        return Module(spellings[op], tuple(parameters[: arities[op]]), text(library.bodies, place))
+        return Module(added[op], tuple(parameters[: arities[op]]), text(library.bodies, place, 1))
 
     modules = [module(place) for place in np.flatnonzero(library.bodies.scores["size"]).tolist()]
-    members = [text(state.genotypes, index) for index in range(state.genotypes.count)]
+    genotypes, branches = state.genotypes, library.space.branches
+    members = [text(genotypes, index, branches) for index in range(genotypes.count)]
     return ModuleListing(modules, members)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ..syntax.forms import write
@@ -19,22 +19,39 @@ def print_program(
 ) -> str:
     """Fill each sort in the frame with the next tree."""
     types = _annotations(notation, ops, values) if notation.overloaded else [[]] * len(ops)
-    nodes = zip(ops, values, types, strict=True)
+
+    def nodes() -> Iterator[tuple[str, int | None]]:
+        for op, bits, stated in zip(ops, values, types, strict=True):
+            for type_ in stated:
+                yield f"the {type_}", 1
+            symbol = notation.symbols[op]
+            is_call = symbol.kind in (Kind.PRIMITIVE, Kind.ADF)
+            yield spell(notation, op, bits), len(symbol.arguments) if is_call else None
+
+    return print_trees(nodes(), frame)
+
+
+def spell(notation: Notation, op: int, bits: int) -> str:
+    """The name or the constant that a node is written as."""
+    return notation.spellings[op] or write(decode(notation.symbols[op], bits))
+
+
+def print_trees(nodes: Iterator[tuple[str, int | None]], frame: Sequence[str | int]) -> str:
+    """Fill each number in the frame with the next tree.
+
+    The nodes come in prefix order, each as its text and its arity, which is None for an atom.
+    """
     pending = list(reversed(frame))
     tokens: list[str] = []
     while pending:
         if isinstance(token := pending.pop(), str):
             tokens.append(token)
             continue
-        op, bits, annotations = next(nodes)
-        symbol = notation.symbols[op]
-        for type_ in annotations:
-            tokens += ["(", "the", type_]
-            pending.append(")")
-        if symbol.kind in (Kind.PRIMITIVE, Kind.ADF):
+        text, arity = next(nodes)
+        if arity is not None:
             tokens.append("(")
-            pending += [")", *reversed(symbol.arguments)]
-        tokens.append(notation.spellings[op] or write(decode(symbol, bits)))
+            pending += [")", *range(arity)]
+        tokens.append(text)
     return "".join(
         token if before == "(" or token == ")" else f" {token}"
         for before, token in zip(["(", *tokens], tokens, strict=False)
