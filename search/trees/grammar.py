@@ -196,6 +196,24 @@ class TreeBuilder(Struct):
     """The rule and the depth of each subtree that is still to be drawn."""
 
 
+class Hole(NamedTuple):
+    """A subtree that is still to be drawn."""
+
+    wanted: int
+    """The rule or the sort to draw it from."""
+    depth: int
+
+
+@kernel
+def pack_hole(wanted: int, depth: int) -> int:
+    return wanted << _DEPTH_BITS | depth
+
+
+@kernel
+def unpack_hole(word: int) -> Hole:
+    return Hole(word >> _DEPTH_BITS, word & (1 << _DEPTH_BITS) - 1)
+
+
 @kernel
 def write_tree(
     builder: TreeBuilder, grammar: Grammar, rule: int, pool: Pool, depth: int, room: int
@@ -205,16 +223,16 @@ def write_tree(
         return False
     space, rng, holes = builder.space, builder.rng, builder.holes
     spare = room - grammar.rules[rule].least_size
-    holes[0], open_holes = rule << _DEPTH_BITS | depth, 1
+    holes[0], open_holes = pack_hole(rule, depth), 1
     while open_holes:
         open_holes -= 1
-        rule, depth = holes[open_holes] >> _DEPTH_BITS, holes[open_holes] & 0xFFFF
+        rule, depth = unpack_hole(holes[open_holes])
         production = _choose(grammar, rng, grammar.rules[rule], spare)
         spare -= production.extra_size
         opcode = draw_symbol(space, rng, production.first_symbol, production.end_symbol)
         write_node(space, rng, pool, opcode, depth)
         for child in range(production.first_child, production.first_child + production.arity):
-            holes[open_holes] = grammar.children[child] << _DEPTH_BITS | depth + 1
+            holes[open_holes] = pack_hole(grammar.children[child], depth + 1)
             open_holes += 1
     return True
 

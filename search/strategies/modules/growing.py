@@ -1,19 +1,21 @@
-"""Random programs that may call modules."""
+"""Random programs that may call modules.
+
+A `Grammar` cannot draw these: Python works out its weights in advance, from a fixed vocabulary,
+while kernels add modules as the search runs. So the levels above the last are drawn here, and a
+program that turns out too large is drawn again.
+"""
 
 from __future__ import annotations
 
 from ...jit import kernel
 from ...numeric.random import below
 from ...operators.editing import Workshop
-from ...trees.grammar import add_random, start_rule, write_tree
+from ...trees.grammar import add_random, pack_hole, start_rule, unpack_hole, write_tree
 from ...trees.pool import Pool, clear, enrol
-from ...trees.space import write_node
+from ...trees.space import draw_symbol, write_node
 from ...trees.tree import Tree
 from .library import Library
 from .unfolding import EVERY_CALL, unfold
-
-_LEVEL_BITS = 16
-_LEVEL_MASK = (1 << _LEVEL_BITS) - 1
 
 
 @kernel
@@ -35,10 +37,10 @@ def add_grown(library: Library, shop: Workshop, tallest: int, pool: Pool) -> Non
 @kernel
 def _grow(library: Library, shop: Workshop, sort: int, tallest: int, pool: Pool) -> bool:
     space, holes, end = library.space, shop.nodes, pool.used + library.space.size
-    holes[0], open_holes = sort << _LEVEL_BITS, 1
+    holes[0], open_holes = pack_hole(sort, 0), 1
     while open_holes:
         open_holes -= 1
-        sort, level = holes[open_holes] >> _LEVEL_BITS, holes[open_holes] & _LEVEL_MASK
+        sort, level = unpack_hole(holes[open_holes])
         room = end - pool.used - open_holes
         if level == tallest:
             if not write_tree(shop, shop.stubs, start_rule(shop.stubs, sort, 0), pool, level, room):
@@ -50,7 +52,7 @@ def _grow(library: Library, shop: Workshop, sort: int, tallest: int, pool: Pool)
             return False
         write_node(space, shop.rng, pool, opcode, level)
         for slot in range(op.arguments + op.arity - 1, op.arguments - 1, -1):
-            holes[open_holes] = space.arguments[slot] << _LEVEL_BITS | level + 1
+            holes[open_holes] = pack_hole(space.arguments[slot], level + 1)
             open_holes += 1
     return True
 
@@ -63,7 +65,7 @@ def _draw(library: Library, shop: Workshop, sort: int, is_root: bool) -> int:
     if is_root and symbols.first_function < symbols.end:
         first = symbols.first_function
     choices = symbols.end - first
-    chosen = library.space.ranked[first + below(shop.rng, choices)]
+    chosen = draw_symbol(library.space, shop.rng, first, symbols.end)
     for module in range(library.first_module, library.first_module + library.made):
         if library.ops[module].sort == sort:
             choices += 1
