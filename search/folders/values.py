@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from dataclasses import fields
+from typing import Any
 
 import numpy as np
 
 from sexpr import Error
 
-from ..jit.structs import hints_of
-from ..settings.spec import Settings, checked
-
-_NOT_FINITE = ("inf", "-inf", "nan")
+from ..settings.annotations import convert
+from ..settings.spec import Settings
 
 
 def encode(value: Any) -> Any:
@@ -36,42 +33,8 @@ def encode(value: Any) -> Any:
 
 
 def decode(hint: Any, value: Any) -> Any:
-    """Raises ValueError, TypeError or the like if the value does not fit. Ignores unknown keys."""
-    origin, arguments = get_origin(hint), get_args(hint)
-    if origin in (Union, UnionType):
-        (kind,) = (option for option in arguments if option is not NoneType)
-        return None if value is None else decode(kind, value)
-    if origin is tuple:
-        return tuple(decode(arguments[0], item) for item in _of_type(list, value))
-    if origin is Mapping:
-        return {key: decode(arguments[1], item) for key, item in _of_type(dict, value).items()}
-    if origin in (Annotated, Literal) or (isinstance(hint, type) and issubclass(hint, Settings)):
-        try:
-            return checked(value, hint, "a setting")
-        except Error as cause:
-            raise ValueError(cause) from None
-    if is_dataclass(hint):
-        known = {name: kind for name, kind in hints_of(hint).items() if name in value}
-        return hint(**{name: decode(kind, value[name]) for name, kind in known.items()})  # type: ignore[operator]
-    if hint is Any:
-        return value
-    if hint is float:
-        return float(value) if value in _NOT_FINITE else _of_type(float, value, int)
-    if origin:
-        return _array(hint, value)
-    return _of_type(hint, value)
-
-
-def _array(hint: Any, value: Any) -> Any:
-    is_real = "float64" in str(hint)
-    numbers = [decode(float, x) if type(x) is str else x for x in value] if is_real else value
-    array = np.array(_of_type(list, numbers))
-    if array.ndim != 1:
-        raise ValueError("expected a list of numbers")
-    return array.astype(np.float64 if is_real else np.int64, casting="safe")
-
-
-def _of_type(kind: type, value: Any, *others: type) -> Any:
-    if type(value) not in (kind, *others):
-        raise ValueError(f"expected {kind.__name__}, not {str(value)[:40]!r}")
-    return value
+    """Read back what `encode` gave. A value that does not fit raises ValueError or the like."""
+    try:
+        return convert(value, hint)
+    except Error as cause:  # from a SPEC, in a text that the user has not seen
+        raise ValueError(cause) from None

@@ -12,21 +12,8 @@ it accepts: a bool, a number `Between` bounds, a `Literal` word, or other settin
 from __future__ import annotations
 
 import math
-from contextlib import suppress
 from dataclasses import dataclass, fields
-from numbers import Real
-from types import NoneType, UnionType
-from typing import (
-    Annotated,
-    Any,
-    ClassVar,
-    Literal,
-    Self,
-    TypeAlias,
-    Union,
-    get_args,
-    get_origin,
-)
+from typing import Annotated, Any, ClassVar, Self, TypeAlias
 
 from sexpr.errors import Error
 from sexpr.syntax.diagnostics import error
@@ -36,21 +23,11 @@ from sexpr.syntax.reader import read_one
 from sexpr.syntax.source import Source
 
 from ..jit.structs import hints_of
+from .annotations import MOST as MOST
+from .annotations import Between as Between
+from .annotations import Mismatch, convert
 
-MOST = 2**62
 _NAMED: list[type[Settings]] = []
-
-
-@dataclass(frozen=True)
-class Between:
-    low: float
-    high: float = MOST
-
-    def __str__(self) -> str:
-        if self.high >= MOST:
-            return "above 0" if 0 < self.low < 1 else f"from {self.low:,} up"
-        return f"from {self.low:,} to {self.high:,}"
-
 
 Count: TypeAlias = Annotated[int, Between(1)]
 Share: TypeAlias = Annotated[float, Between(0, 1)]
@@ -87,6 +64,15 @@ class Settings:
     def members(cls) -> dict[str, type[Self]]:
         """The registered classes of this family, by name."""
         return {each.name: each for each in _NAMED if issubclass(each, cls)}
+
+    @classmethod
+    def convert(cls, value: object) -> Self:
+        """The member of this family that a value is, or whose SPEC it is."""
+        if isinstance(value, str | Node):
+            return cls.parse(value) if isinstance(value, str) else cls.read(value)
+        if not isinstance(value, cls):
+            raise Mismatch(value, _a(cls.noun))
+        return value
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -138,46 +124,12 @@ def checked(value: Any, hint: Any, what: str) -> Any:
     span = None
     if isinstance(value, Node) and not _is_settings(hint):
         span, value = value.span, _plain(value)
-    if get_origin(hint) in (Union, UnionType):
-        if value is None:
-            return None
-        (hint,) = (option for option in get_args(hint) if option is not NoneType)
-    with suppress(ValueError):
-        return _convert(value, hint)
-    shown = _spelt(value) if span else repr(value)
-    near = suggestion(value, get_args(hint)) if _is_word(hint) and isinstance(value, str) else ""
-    raise error(f"{what} must be {_wanted(hint)}, not {shown[:60]}{near}", span)
-
-
-def _convert(value: Any, hint: Any) -> Any:
-    if _is_settings(hint):
-        if isinstance(value, str | Node):
-            return hint.parse(value) if isinstance(value, str) else hint.read(value)
-        if isinstance(value, hint):
-            return value
-    elif _is_word(hint):
-        if isinstance(value, str) and value.lower() in get_args(hint):
-            return value.lower()
-    elif hint is bool:
-        if isinstance(value, bool):
-            return value
-    elif isinstance(value, Real) and not isinstance(value, bool):
-        number: Any = value
-        kind, bounds = get_args(hint)
-        if bounds.low <= number <= bounds.high and (kind is float or number == int(number)):
-            return kind(number)
-    raise ValueError
-
-
-def _wanted(hint: Any) -> str:
-    if _is_settings(hint):
-        return _a(hint.noun)
-    if _is_word(hint):
-        return " or ".join(get_args(hint))
-    if hint is bool:
-        return "true or false"
-    kind, bounds = get_args(hint)
-    return f"a {'whole ' if kind is int else ''}number {bounds}"
+    try:
+        return convert(value, hint)
+    except Mismatch as mismatch:
+        shown = _spelt(value) if span else repr(value)
+        near = suggestion(value, mismatch.words) if isinstance(value, str) else ""
+        raise error(f"{what} must be {mismatch.wanted}, not {shown[:60]}{near}", span) from None
 
 
 def _plain(node: Node) -> Any:
@@ -196,10 +148,6 @@ def _positional(settings: type[Settings]) -> list[str]:
 
 def _is_settings(hint: Any) -> bool:
     return isinstance(hint, type) and issubclass(hint, Settings)
-
-
-def _is_word(hint: Any) -> bool:
-    return get_origin(hint) is Literal
 
 
 def _a(noun: str) -> str:
