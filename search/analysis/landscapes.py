@@ -22,10 +22,10 @@ from ..settings.spec import Between, checked
 from ..stepping.search import Search, seed_or_random
 from ..strategies.thesis.gp import GP
 from .distance import tree_distances
-from .drift import Drift
 from .forest import Forest, Integers
 from .neighbourhoods import NoExactNeighbourhood, neighbourhood_size
 from .theorem import Generations
+from .walks import RandomWalks
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -161,7 +161,7 @@ def landscape(
         programs = list(islice(cycle(map(problem.adopt, given)), samples))
     if not chosen or not programs:
         raise Error("a landscape needs at least one operator and one parent")
-    return Landscape(problem, seed, [_survey(each, programs, steps, seed) for each in chosen])
+    return Landscape(problem, seed, [_measure(each, programs, steps, seed) for each in chosen])
 
 
 def _evolved(problem: Problem, count: int, generations: int, seed: int) -> list[Program]:
@@ -173,12 +173,12 @@ def _evolved(problem: Problem, count: int, generations: int, seed: int) -> list[
     return programs
 
 
-def _survey(
+def _measure(
     operator: Operator, parents: Sequence[Program], steps: int, seed: int
 ) -> OperatorLandscape:
     problem, count = parents[0].problem, len(parents)
     # Another seed than the parents', or `create` would draw the very same programs again.
-    search = Search(problem, Drift(operator, count), seed=seed ^ 1, stop=False)
+    search = Search(problem, RandomWalks(operator, count), seed=seed ^ 1, stop=False)
     search.insert(parents)
     errors, forests = np.zeros((steps + 1, count)), []
     for step in range(steps + 1):

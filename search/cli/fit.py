@@ -22,7 +22,7 @@ from .run import exit_if_interrupted, result_json, watch_search
 if TYPE_CHECKING:
     from sexpr import Cases, Program
 
-    from ..fitting.survey import Survey
+    from ..fitting.columns import InferredColumns
 
 SECONDS = 10.0
 """How long to search when neither a budget nor a time is given."""
@@ -53,9 +53,9 @@ def fit(
     """Find a formula for one column of a table, and save the problem that states the task."""
     if not 0 <= holdout < 1:
         raise sexpr.Error("--holdout must be at least 0 and below 1")
-    found = _survey(table, target, exclude or [], encoding)
-    path, problem = _save_problem(table, found, encoding, holdout, save)
-    for notice in found.notices():
+    columns = _read_columns(table, target, exclude or [], encoding)
+    path, problem = _save_problem(table, columns, encoding, holdout, save)
+    for notice in columns.notices():
         err.print(printable(notice))
     if budget is None and seconds is None:
         seconds = SECONDS
@@ -65,7 +65,7 @@ def fit(
     held = _quality(result.program, problem.holdout)[1] if problem.holdout else None
     if as_json:
         report: dict[str, Any] = result_json(result) | {"problem": str(path), measure: trained}
-        report["columns"] = found.read_as
+        report["columns"] = columns.read_as
         if held is not None:
             report["holdout"][measure] = held
         print_json(report)
@@ -76,25 +76,27 @@ def fit(
     exit_if_interrupted(result)
 
 
-def _survey(table: Path, target: str, excluded: list[str], encoding: str) -> Survey:
+def _read_columns(table: Path, target: str, excluded: list[str], encoding: str) -> InferredColumns:
     from sexpr.syntax.files import Files
 
-    from ..fitting.survey import survey
+    from ..fitting.columns import infer_columns
 
     table = table.resolve()
     files = Files([table.parent])
-    return survey(files.read(files.table(table.name)), table.name, target, excluded, encoding)
+    return infer_columns(
+        files.read(files.table(table.name)), table.name, target, excluded, encoding
+    )
 
 
 def _save_problem(
-    table: Path, found: Survey, encoding: str, held_out: float, save: Path | None
+    table: Path, columns: InferredColumns, encoding: str, held_out: float, save: Path | None
 ) -> tuple[Path, sexpr.Problem]:
     """Only a problem that loads is saved, and never over a different file."""
     from ..fitting.drafting import load_draft, problem_text
 
     table, home = table.resolve(), (save.parent if save else Path()).resolve()
     relative = Path(os.path.relpath(table, home)).as_posix()
-    text = problem_text(found.draft, relative, held_out, encoding)
+    text = problem_text(columns.draft, relative, held_out, encoding)
     problem = load_draft(text, (save or table).stem, [home, table.parent])
 
     for attempt in count(1):

@@ -11,20 +11,20 @@ from .output import err, print_error, printable
 
 def repl(problem: ProblemArgument, root: RootOption = None) -> None:
     """Try programs and body expressions on a problem, a line at a time."""
-    from .workbench import Workbench
+    from .interpreter import Interpreter
 
-    bench = Workbench(load_problem(problem, root))
+    interpreter = Interpreter(load_problem(problem, root))
     interactive = sys.stdin.isatty()
     if interactive:
         with suppress(ImportError):
             import readline  # noqa: F401  (importing it gives `input` editing and history)
         err.print("Type a program or a body expression. :help lists the commands; Ctrl-D leaves.")
-    prompts = (printable(f"{bench.problem.name}> "), "... ") if interactive else ("", "")
+    prompts = (printable(f"{interpreter.problem.name}> "), "... ") if interactive else ("", "")
     while True:
         try:
             if (entry := _read_entry(*prompts)) in (":quit", ":q"):
                 return
-            bench.respond(entry)
+            interpreter.respond(entry)
         except EOFError:
             return
         except KeyboardInterrupt:

@@ -56,12 +56,12 @@ def substitute(shop: Workshop, cut: Tree) -> bool:
     """Give the root another symbol with the same arguments, or an ephemeral another value."""
     space, old = shop.space, cut.pool.ops[cut.start]
     op = space.ops[old]
-    choices = op.kin if is_ephemeral(op) else op.kin - 1
+    choices = op.alternatives if is_ephemeral(op) else op.alternatives - 1
     if choices == 0:
         return False
-    new = draw_symbol(space, shop.rng, op.first_kin, op.first_kin + choices)
+    new = draw_symbol(space, shop.rng, op.first_alternative, op.first_alternative + choices)
     if new == old and not is_ephemeral(op):
-        new = space.ranked[op.first_kin + choices]
+        new = space.ranked[op.first_alternative + choices]
     write_node(space, shop.rng, shop.draft, new, depth(cut))
     write(shop.draft, Tree(cut.pool, cut.start + 1, cut.end), 0)
     return propose_draft(shop, cut)

@@ -18,10 +18,10 @@ from .hvl import substitute
 from .mutation import hoist
 from .points import EITHER, NOWHERE, any_subtree, pick, sort_of
 
-_WRAP, _SPROUT, _FORK, _CROSS, _SUBSTITUTE, _HOIST, _REGROW, _RENEW = range(8)
+_WRAP_LEAVES, _WRAP_TREES, _WRAP_COPY, _CROSS, _SUBSTITUTE, _HOIST, _REGROW, _RENEW = range(8)
 _SHARES = (20, 22, 15, 28, 9, 19, 23, 2)
 _SHAPES = (Shape(0, 0), Shape(1, 1), Shape(1, 2), Shape(1, 3))
-_TWIG, _BOUGH = 5, 12
+_SUBTREE_SIZE, _BRANCH_SIZE = 5, 12
 """The most nodes of a new subtree, and of a new branch."""
 
 
@@ -53,7 +53,7 @@ def make_move(moves: Moves, shop: Workshop) -> bool:
 @kernel
 def _edit(moves: Moves, shop: Workshop) -> bool:
     move, cut = moves.move, any_subtree(shop, shop.parent)
-    if move <= _FORK:  # with a second chance to be at a leaf
+    if move <= _WRAP_COPY:  # with a second chance to be at a leaf
         return _wrap(moves, shop, cut if size(cut) == 1 else any_subtree(shop, shop.parent))
     if move == _CROSS:
         node = pick(shop, shop.mate, sort_of(shop, cut), EITHER)
@@ -62,7 +62,7 @@ def _edit(moves: Moves, shop: Workshop) -> bool:
         return hoist(shop, cut)
     if move != _SUBSTITUTE:
         cut = cut if move == _REGROW else branch(shop.parent, cut.start)
-        most = _TWIG if move == _REGROW else _BOUGH
+        most = _SUBTREE_SIZE if move == _REGROW else _BRANCH_SIZE
         shape = below(shop.rng, moves.grammar.shapes)
         return _grow(moves, shop, sort_of(shop, cut), shape, most, 0) and propose_draft(shop, cut)
     op = op_at(shop.space, cut.pool, cut.start)
@@ -77,7 +77,7 @@ def _edit(moves: Moves, shop: Workshop) -> bool:
 def _wrap(moves: Moves, shop: Workshop, cut: Tree) -> bool:
     """Put a function above the subtree, which becomes one of its arguments if the sorts allow.
 
-    The others are leaves, or small new trees for `_SPROUT`. `_FORK` copies one from the parent.
+    The others are leaves, small new trees, or leaves and a copy from the parent, by the move.
     """
     space, rng, sort = shop.space, shop.rng, sort_of(shop, cut)
     symbols = space.sorts[sort]
@@ -92,11 +92,11 @@ def _wrap(moves: Moves, shop: Workshop, cut: Tree) -> bool:
         wanted, node = space.arguments[op.arguments + slot], NOWHERE
         if slot == home:
             node = cut.start
-        elif slot == other and moves.move == _FORK:
+        elif slot == other and moves.move == _WRAP_COPY:
             node = pick(shop, shop.parent, wanted, EITHER)
         if node == NOWHERE:
-            shape = below(rng, moves.grammar.shapes) if moves.move == _SPROUT else 0
-            if not _grow(moves, shop, wanted, shape, _TWIG, 1):
+            shape = below(rng, moves.grammar.shapes) if moves.move == _WRAP_TREES else 0
+            if not _grow(moves, shop, wanted, shape, _SUBTREE_SIZE, 1):
                 return False
         else:
             part = subtree(shop.parent, node)

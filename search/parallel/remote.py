@@ -82,7 +82,7 @@ def _lost(failure: BaseException) -> Error:
 
 
 def _renew_lock() -> None:
-    """A forked child lacks the thread that may have been opening a pickled."""
+    """A forked child lacks the thread that may have been opening a problem."""
     global _opening
     _opening = threading.Lock()
 

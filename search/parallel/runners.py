@@ -68,9 +68,8 @@ class RemoteRunner:
         makers: Mapping[Search, Callable[[Problem], Search]],
     ) -> None:
         self._executor, self._makers = executor, makers
-        self._pickled = PickledProblem(
-            problem, light=2**23
-        )  # beside the state that each task carries
+        # A problem of this size is still light beside the state that each task carries.
+        self._pickled = PickledProblem(problem, light=2**23)
         self._away: dict[Search, futures.Future[bytes]] = {}
         self._seconds = SLICE
 

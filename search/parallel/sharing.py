@@ -51,7 +51,7 @@ class SharedSession:
         self._signals = [(locks.held(), locks.held()) for _ in range(size)]
         workers = zip(self._sessions, self._signals, strict=True)
         scores, length = np.zeros(MOST_SCORES, CANDIDATE), segment_length(problem, size)
-        self._pool = pool = ThreadPool(
+        self._thread_pool = ThreadPool(
             score=first.function,
             acquire=locks.ACQUIRE,
             release=locks.RELEASE,
@@ -66,11 +66,11 @@ class SharedSession:
             scores=scores,
             scores_address=scores.ctypes.data,
             candidate_work=WORTH_WAKING,
-            order=self.request.ctypes.data,
-            turn=locks.allocate(),
+            request=self.request.ctypes.data,
+            lock=locks.allocate(),
         )
-        self.request["scratch"] = pool.address
-        serve(pool, 0)  # compiles it here, rather than on every thread
+        self.request["scratch"] = self._thread_pool.address
+        serve(self._thread_pool, 0)  # compiles it here, rather than on every thread
         self._threads = [
             threading.Thread(target=self._serve, args=[number], daemon=True)
             for number in range(1, size)
@@ -82,13 +82,13 @@ class SharedSession:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._pool.is_dismissed = True
+        self._thread_pool.is_closed = True
         for begun, _ended in self._signals:
             locks.release(begun)
         for thread in self._threads:
             thread.join()
-        for lock in (self._pool.turn, *(lock for pair in self._signals for lock in pair)):
+        for lock in (self._thread_pool.lock, *(lock for pair in self._signals for lock in pair)):
             locks.free(lock)
 
     def _serve(self, number: int) -> None:
-        serve(self._pool, number)
+        serve(self._thread_pool, number)

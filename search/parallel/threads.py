@@ -8,15 +8,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from sexpr.abi import CANDIDATE, REQUEST, Status
 
 from ..jit import Array, Struct, kernel
 from ..trees.pool import Member
-
-if TYPE_CHECKING:
-    pass
 
 _DONE, _NO_ROOM = int(Status.DONE), int(Status.NO_ROOM)
 MOST_SCORES = 1 << 16
@@ -58,7 +54,7 @@ class ThreadPool(Struct):
     workers: Array[Worker]
     size: int
     """The first worker is the calling thread."""
-    is_dismissed: bool
+    is_closed: bool
     cases: int
     divisor: float
     is_open_ended: bool
@@ -72,10 +68,10 @@ class ThreadPool(Struct):
     candidate_work: int
     """A moving average, since a walk mixes candidates that are soon abandoned with others."""
 
-    order: Task
+    request: Task
     segments: int
     groups: int
-    turn: int
+    lock: int
     """The lock on the rest."""
     taken: int
     status: int
@@ -83,7 +79,7 @@ class ThreadPool(Struct):
     """What a segment's total must exceed for its candidate to be surely over the bound."""
 
 
-class Order(Struct):
+class SharedRequest(Struct):
     """The request that the search fills in."""
 
     layout = REQUEST
@@ -93,113 +89,120 @@ class Order(Struct):
 
 
 @kernel
-def _wait(pool: ThreadPool, lock: int) -> None:
+def _wait(threads: ThreadPool, lock: int) -> None:
     """Waking a thread can take longer than a task, so spin a little before sleeping."""
     for _ in range(_SPINS):
-        if pool.acquire(lock, 0) & 1:
+        if threads.acquire(lock, 0) & 1:
             return
-    pool.acquire(lock, 1)
+    threads.acquire(lock, 1)
 
 
 @kernel
-def serve(pool: ThreadPool, number: int) -> None:
-    worker = pool.workers[number]
+def serve(threads: ThreadPool, number: int) -> None:
+    worker = threads.workers[number]
     while number > 0:
-        _wait(pool, worker.begun)
-        if pool.is_dismissed:
+        _wait(threads, worker.begun)
+        if threads.is_closed:
             return
-        _work(pool, worker.task)
-        pool.release(worker.ended)
+        _work(threads, worker.task)
+        threads.release(worker.ended)
 
 
 @kernel
-def score_together(request: Order) -> int:
-    pool = request.scratch
-    order, candidates = pool.order, request.candidates
-    if order.count > MOST_SCORES:
+def score_together(shared: SharedRequest) -> int:
+    threads = shared.scratch
+    request, candidates = threads.request, shared.candidates
+    if request.count > MOST_SCORES:
         return _NO_ROOM
-    workers = _divide(pool, order)
-    for segment in range(pool.segments):
-        for index in range(order.count):
-            pool.scores[segment * order.count + index] = candidates[index]
+    workers = _divide(threads, request)
+    for segment in range(threads.segments):
+        for index in range(request.count):
+            threads.scores[segment * request.count + index] = candidates[index]
     for number in range(workers):
-        pool.workers[number].task.work_left = order.work_left
+        threads.workers[number].task.work_left = request.work_left
         if number > 0:
-            pool.release(pool.workers[number].begun)
-    _work(pool, pool.workers[0].task)
+            threads.release(threads.workers[number].begun)
+    _work(threads, threads.workers[0].task)
     work = longest = 0
     for number in range(workers):
         if number > 0:
-            _wait(pool, pool.workers[number].ended)
-        spent = order.work_left - pool.workers[number].task.work_left
+            _wait(threads, threads.workers[number].ended)
+        spent = request.work_left - threads.workers[number].task.work_left
         work, longest = work + spent, max(longest, spent)
-    order.work_left -= longest
-    pool.candidate_work = (15 * pool.candidate_work + work // max(order.count, 1)) // 16
-    for index in range(order.count):
-        candidates[index] = pool.scores[index]
-        if pool.segments > 1:
-            _add_segments(pool, candidates[index], index)
-    return pool.status
+    request.work_left -= longest
+    threads.candidate_work = (15 * threads.candidate_work + work // max(request.count, 1)) // 16
+    for index in range(request.count):
+        candidates[index] = threads.scores[index]
+        if threads.segments > 1:
+            _add_segments(threads, candidates[index], index)
+    return threads.status
 
 
 @kernel
-def _divide(pool: ThreadPool, order: Task) -> int:
+def _divide(threads: ThreadPool, request: Task) -> int:
     """Choose the tasks, and give the number of workers that they need."""
-    pool.taken, pool.status, pool.segments, pool.groups = 0, _DONE, 1, 1
-    pool.slack = order.bound
-    if order.outputs or order.count * pool.candidate_work < WORTH_WAKING:
+    threads.taken, threads.status, threads.segments, threads.groups = 0, _DONE, 1, 1
+    threads.slack = request.bound
+    if request.outputs or request.count * threads.candidate_work < WORTH_WAKING:
         return 1
-    segments = (pool.cases + pool.length - 1) // pool.length
-    if 1 < segments <= MOST_SCORES // max(order.count, 1):
-        pool.segments = segments
-        roomy = order.bound * pool.divisor * (1.0 + 1e-9) + 1e-300  # beyond any rounding
-        pool.slack = math.inf if pool.is_open_ended else roomy
+    segments = (threads.cases + threads.length - 1) // threads.length
+    if 1 < segments <= MOST_SCORES // max(request.count, 1):
+        threads.segments = segments
+        roomy = request.bound * threads.divisor * (1.0 + 1e-9) + 1e-300  # beyond any rounding
+        threads.slack = math.inf if threads.is_open_ended else roomy
     # In lanes, the candidates of a task share their subtrees' work, so few tasks are best.
-    if pool.segments == 1 or not pool.is_even:
-        pool.groups = min(order.count, pool.size * (16 if pool.is_scalar else 1))
-    return max(1, min(pool.size, pool.segments * pool.groups))
+    if threads.segments == 1 or not threads.is_even:
+        threads.groups = min(request.count, threads.size * (16 if threads.is_scalar else 1))
+    return max(1, min(threads.size, threads.segments * threads.groups))
 
 
 @kernel
-def _work(pool: ThreadPool, task: Task) -> None:
-    order, status, total = pool.order, _DONE, 0.0
+def _work(threads: ThreadPool, task: Task) -> None:
+    request, status, total = threads.request, _DONE, 0.0
     while True:
-        _wait(pool, pool.turn)
+        _wait(threads, threads.lock)
         if status != _DONE:
-            pool.status = status
-        if pool.slack < math.inf:
-            pool.slack -= total
-        number, task.bound = pool.taken, pool.slack
-        pool.taken += 1
-        is_over = pool.status != _DONE or (pool.segments > 1 and pool.slack == -math.inf)
-        pool.release(pool.turn)
-        if is_over or number >= pool.segments * pool.groups:
+            threads.status = status
+        if threads.slack < math.inf:
+            threads.slack -= total
+        number, task.bound = threads.taken, threads.slack
+        threads.taken += 1
+        is_over = threads.status != _DONE or (threads.segments > 1 and threads.slack == -math.inf)
+        threads.release(threads.lock)
+        if is_over or number >= threads.segments * threads.groups:
             return
-        segment, group = number // pool.groups, number % pool.groups
-        first, end = order.count * group // pool.groups, order.count * (group + 1) // pool.groups
-        task.ops, task.values, task.outputs = order.ops, order.values, order.outputs
-        task.candidates = pool.scores_address + (segment * order.count + first) * _SCORE_BYTES
-        task.count, task.first = end - first, segment * pool.length
-        task.below = pool.cases if segment == pool.segments - 1 else task.first + pool.length
-        task.errors = order.errors + 8 * first * pool.cases if order.errors else 0
-        task.misses = order.misses + 8 * first * ((pool.cases + 63) // 64) if order.misses else 0
-        status = pool.score(task)
-        if order.count == 1 and pool.segments > 1:
-            total = pool.scores[segment].error
+        segment, group = number // threads.groups, number % threads.groups
+        first, end = (
+            request.count * group // threads.groups,
+            request.count * (group + 1) // threads.groups,
+        )
+        task.ops, task.values, task.outputs = request.ops, request.values, request.outputs
+        task.candidates = threads.scores_address + (segment * request.count + first) * _SCORE_BYTES
+        task.count, task.first = end - first, segment * threads.length
+        task.below = (
+            threads.cases if segment == threads.segments - 1 else task.first + threads.length
+        )
+        task.errors = request.errors + 8 * first * threads.cases if request.errors else 0
+        task.misses = (
+            request.misses + 8 * first * ((threads.cases + 63) // 64) if request.misses else 0
+        )
+        status = threads.score(task)
+        if request.count == 1 and threads.segments > 1:
+            total = threads.scores[segment].error
 
 
 @kernel
-def _add_segments(pool: ThreadPool, candidate: Member, index: int) -> None:
+def _add_segments(threads: ThreadPool, candidate: Member, index: int) -> None:
     """The candidate holds its first segment's score."""
-    order, total = pool.order, candidate.error
-    for segment in range(1, pool.segments):
-        part = pool.scores[segment * order.count + index]
+    request, total = threads.request, candidate.error
+    for segment in range(1, threads.segments):
+        part = threads.scores[segment * request.count + index]
         total += part.error
         candidate.hits += part.hits
         candidate.faults += part.faults
         candidate.cause = candidate.cause if candidate.cause else part.cause
-    error = total / pool.divisor
-    if not math.isfinite(error) or pool.slack == -math.inf:
+    error = total / threads.divisor
+    if not math.isfinite(error) or threads.slack == -math.inf:
         error = math.inf
-    candidate.abandoned = error > order.bound
+    candidate.abandoned = error > request.bound
     candidate.error = math.inf if candidate.abandoned else error

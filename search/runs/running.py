@@ -14,7 +14,7 @@ from ..parallel.plan import Plan, Several, begin, checked_limits, checked_worker
 from ..results.result import Result
 from ..settings.spec import checked
 from ..stepping.search import seed_or_random, strategy_for
-from .watch import Report, Watch
+from .monitor import Monitor, Report
 
 
 def run(
@@ -67,9 +67,9 @@ def run(
             seconds=seconds,
         )
         with begin(problem, plan, workers, executor) as search:
-            watch = Watch(search, seconds, progress)
+            monitor = Monitor(search, seconds, progress)
             if out is None:
-                return watch.finish()
+                return monitor.finish()
             from .saving import keep_run
 
-            return keep_run(out, problem, plan, search, watch)
+            return keep_run(out, problem, plan, search, monitor)

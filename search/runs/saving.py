@@ -21,7 +21,7 @@ from ..folders.values import encode
 from ..parallel.plan import AnySearch, Plan, begin
 from ..parallel.release import engine_digest
 from ..results.result import Interrupted, Result, Stop
-from .watch import Report, Watch
+from .monitor import Monitor, Report
 
 if TYPE_CHECKING:
     from sexpr import Problem
@@ -30,12 +30,12 @@ _FIRST_SAVE, _LEAST_INTERVAL = 0.5, 1.0
 
 
 def keep_run(
-    path: str | os.PathLike[str], problem: Problem, plan: Plan, search: AnySearch, watch: Watch
+    path: str | os.PathLike[str], problem: Problem, plan: Plan, search: AnySearch, monitor: Monitor
 ) -> Result:
     require_storable([plan.strategy])
     with Folder(path).claimed() as folder:
         manifest = Manifest.create(folder, "run", {problem.name: problem}, plan)
-        return _SavingRun(folder, manifest, search, watch).finish()
+        return _SavingRun(folder, manifest, search, monitor).finish()
 
 
 def resume_run(
@@ -79,8 +79,10 @@ def resume_run(
         search.seconds = stored.seconds if stored else 0.0
         if plan != saved.plan:
             manifest = manifest.amend(folder, plan)
-        watch = Watch(search, plan.seconds, progress)
-        return _SavingRun(folder, manifest, search, watch, None if can_repeat else earlier).finish()
+        monitor = Monitor(search, plan.seconds, progress)
+        return _SavingRun(
+            folder, manifest, search, monitor, None if can_repeat else earlier
+        ).finish()
 
 
 def _repeat(search: AnySearch, saved: SavedRun, progress: Report | None) -> bool:
@@ -90,7 +92,7 @@ def _repeat(search: AnySearch, saved: SavedRun, progress: Report | None) -> bool
         "search are being repeated, to the same result. If its state.bin is from a source "
         "that you trust, --trust continues at once."
     )
-    catching_up = Watch(search, None, progress)
+    catching_up = Monitor(search, None, progress)
     catching_up.advance(saved.result.processed)
     return not catching_up.has_halted
 
@@ -107,25 +109,25 @@ class _SavingRun:
         folder: Folder,
         manifest: Manifest,
         search: AnySearch,
-        watch: Watch,
+        monitor: Monitor,
         earlier: Result | None = None,
     ) -> None:
         self._folder, self._identity = folder, _identity(manifest)
-        self._search, self._watch, self._earlier = search, watch, earlier
+        self._search, self._monitor, self._earlier = search, monitor, earlier
         self._timer, self._seen = SaveTimer(_FIRST_SAVE, _LEAST_INTERVAL), search.processed
 
     def finish(self) -> Result:
-        search, watch, result = self._search, self._watch, None
+        search, monitor, result = self._search, self._monitor, None
         try:
             with signals_deferred(search.cut_slice) as caught:
                 while True:
-                    watch.advance(pause=lambda: caught or self._is_due())
-                    if caught or watch.has_halted or search.stopped:
+                    monitor.advance(pause=lambda: caught or self._is_due())
+                    if caught or monitor.has_halted or search.stopped:
                         break
                     with self._timer.saving():
                         self._save("progress", finished=False)
                 if search.best or not caught:
-                    result = self._save("interrupted" if caught else watch.reason, finished=True)
+                    result = self._save("interrupted" if caught else monitor.reason, finished=True)
         except BaseException as failure:
             if result is None and search.best and not isinstance(failure, Unsaved):
                 result = self._save_without_state()
@@ -160,7 +162,7 @@ class _SavingRun:
         return result
 
     def _result(self, stopped: Stop, finished: bool) -> Result:
-        result = self._watch.result(stopped, finished)
+        result = self._monitor.result(stopped, finished)
         if not self._earlier:
             return result
         return replace(result, history=after(self._earlier.history, result.history))

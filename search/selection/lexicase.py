@@ -55,13 +55,13 @@ class CaseFilter(Selector):
         )
 
 
-class _Families(CaseFilter):
-    """Members with the same errors stand or fall together, so only one of them is sifted."""
+class _Groups(CaseFilter):
+    """Members with the same errors stand or fall together, so only one of them is filtered."""
 
     heads: Ints
-    families: int
-    siblings: Ints
-    """From a family's head, each leads to the next."""
+    groups: int
+    following: Ints
+    """From a group's head, each leads to the next."""
     sizes: Ints
     buckets: Ints
 
@@ -81,8 +81,8 @@ class Lexicase(Selection):
         return detail_by_case(problem)
 
     def build(self, trial: Trial, population: int) -> Selector:
-        lists = {name: np.zeros(population, np.int64) for name in ("heads", "siblings", "sizes")}
-        return _Families(
+        lists = {name: np.zeros(population, np.int64) for name in ("heads", "following", "sizes")}
+        return _Groups(
             trial,
             population,
             prepare=_group,
@@ -102,24 +102,21 @@ class EpsilonLexicase(Lexicase):
 
 
 @kernel
-def _group(lexicase: _Families, pool: Pool, rng: Random) -> None:
-    buckets, slots = lexicase.buckets, 2 * pool.count
+def _group(lexicase: _Groups, pool: Pool, rng: Random) -> None:
+    buckets, following, slots = lexicase.buckets, lexicase.following, 2 * pool.count
     for slot in range(slots):
         buckets[slot] = _NOBODY
-    lexicase.families = 0
+    lexicase.groups = 0
     for member in range(pool.count):
         slot = multiply_high(_hash_row(pool, member), slots)
         while buckets[slot] != _NOBODY and not have_equal_rows(pool, buckets[slot], pool, member):
             slot = slot + 1 if slot + 1 < slots else 0
         if buckets[slot] == _NOBODY:
-            buckets[slot], lexicase.heads[lexicase.families], lexicase.sizes[member] = (
-                member,
-                member,
-                0,
-            )
-            lexicase.families += 1
+            buckets[slot] = lexicase.heads[lexicase.groups] = member
+            lexicase.sizes[member] = 0
+            lexicase.groups += 1
         head = buckets[slot]
-        lexicase.siblings[member], lexicase.siblings[head] = lexicase.siblings[head], member
+        following[member], following[head] = following[head], member
         lexicase.sizes[head] += 1
     _forget_epsilons(lexicase)
 
@@ -133,11 +130,11 @@ def _hash_row(pool: Pool, member: int) -> int:
 
 
 @kernel
-def _choose(lexicase: _Families, pool: Pool, rng: Random) -> int:
-    for family in range(lexicase.families):
-        lexicase.survivors[family] = lexicase.heads[family]
+def _choose(lexicase: _Groups, pool: Pool, rng: Random) -> int:
+    for group in range(lexicase.groups):
+        lexicase.survivors[group] = lexicase.heads[group]
     members = 0
-    for place in range(sift(lexicase, pool, rng, lexicase.families)):
+    for place in range(filter_by_cases(lexicase, pool, rng, lexicase.groups)):
         members += lexicase.sizes[lexicase.survivors[place]]
     place, rank = 0, below(rng, members)
     while rank >= lexicase.sizes[lexicase.survivors[place]]:
@@ -145,7 +142,7 @@ def _choose(lexicase: _Families, pool: Pool, rng: Random) -> int:
         place += 1
     member = lexicase.survivors[place]
     for _ in range(rank):
-        member = lexicase.siblings[member]
+        member = lexicase.following[member]
     return member
 
 
@@ -157,10 +154,10 @@ def _forget_epsilons(lexicase: CaseFilter) -> None:
 
 
 @kernel
-def sift(lexicase: CaseFilter, pool: Pool, rng: Random, count: int) -> int:
+def filter_by_cases(lexicase: CaseFilter, pool: Pool, rng: Random, count: int) -> int:
     """Thin out the first `count` survivors until no case tells them apart; give how many remain."""
     if lexicase.has_bits:
-        return _sift_by_misses(lexicase, pool, rng, count)
+        return _filter_by_misses(lexicase, pool, rng, count)
     order, survivors, column = lexicase.order, lexicase.survivors, lexicase.column
     for place in range(lexicase.cases):
         if count == 1:
@@ -180,7 +177,7 @@ def sift(lexicase: CaseFilter, pool: Pool, rng: Random, count: int) -> int:
 
 
 @kernel
-def _sift_by_misses(lexicase: CaseFilter, pool: Pool, rng: Random, count: int) -> int:
+def _filter_by_misses(lexicase: CaseFilter, pool: Pool, rng: Random, count: int) -> int:
     """Cases on which the survivors agree change nothing, so each is drawn from the others."""
     survivors, words, kept = lexicase.survivors, pool.row_words, 0
     while count > 1:

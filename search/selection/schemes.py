@@ -39,7 +39,7 @@ class Selection(Settings):
         raise NotImplementedError
 
 
-class Arena(Selector):
+class TournamentSelector(Selector):
     size: int
     order: Ints
     """Every member once. A tournament shuffles its competitors to the front."""
@@ -57,24 +57,24 @@ class Tournament(Selection):
     size: Count = 7
 
     def build(self, trial: Trial, population: int) -> Selector:
-        return Arena(self.size, population, prepare=_unprepared, choose=_winner)
+        return TournamentSelector(self.size, population, prepare=_unprepared, choose=_winner)
 
 
 @kernel
-def _unprepared(arena: Arena, pool: Pool, rng: Random) -> None:
+def _unprepared(tournament: TournamentSelector, pool: Pool, rng: Random) -> None:
     pass
 
 
 @kernel
-def _winner(arena: Arena, pool: Pool, rng: Random) -> int:
-    return compete(arena, pool, rng, 1.0)
+def _winner(tournament: TournamentSelector, pool: Pool, rng: Random) -> int:
+    return compete(tournament, pool, rng, 1.0)
 
 
 @kernel
-def compete(arena: Arena, pool: Pool, rng: Random, sign: float) -> int:
+def compete(tournament: TournamentSelector, pool: Pool, rng: Random, sign: float) -> int:
     """The competitor with the least error, or with a sign of -1 the greatest."""
-    order, members, count, chosen, least = arena.order, pool.members, pool.count, 0, math.inf
-    for place in range(arena.size):
+    order, members, count, chosen, least = tournament.order, pool.members, pool.count, 0, math.inf
+    for place in range(tournament.size):
         other = place + below(rng, count - place)
         rival = order[other]
         order[other], order[place] = order[place], rival

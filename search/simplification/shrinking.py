@@ -42,12 +42,12 @@ class Shrinker(Struct):
     scorer: ScorerCall
     has_bits: bool
     words: int
-    standard: Ints
+    baseline: Ints
     """The original's errors or misses."""
     original: Pool
     smallest: Pool
     current: Pool
-    trying: Pool
+    candidate: Pool
     is_accepted: bool
     shop: Workshop
     moves: Moves
@@ -67,35 +67,35 @@ class Shrinker(Struct):
             scorer=ScorerCall(problem.session(space.largest), detail, words),
             has_bits=detail is Detail.MISSES,
             words=words,
-            standard=np.zeros(words, np.int64),
+            baseline=np.zeros(words, np.int64),
             shop=Workshop(space, Random(0), (Shape(0, 0),)),
             moves=Moves(space),
             seen=Seen(),
             most_passes=most_passes,
-            **{name: space.pool(1) for name in ("original", "smallest", "current", "trying")},
+            **{name: space.pool(1) for name in ("original", "smallest", "current", "candidate")},
         )
 
 
 @kernel
 def shrink(shrinker: Shrinker, passes: int, edits: bool) -> int:
     """Try the program that is waiting, or else edits. Gives the scorer's status."""
-    trying, status = shrinker.trying, _DONE
+    candidate, status = shrinker.candidate, _DONE
     while status == _DONE and shrinker.passes < passes:
         if edits and not _add_edit(shrinker):
             break
         bound = shrinker.original.members[0].error if shrinker.original.count else math.inf
-        status = call(shrinker.scorer, trying, trying.members, 1, bound)
+        status = call(shrinker.scorer, candidate, candidate.members, 1, bound)
         shrinker.is_accepted = status == _DONE and _is_as_good(shrinker)
         if shrinker.is_accepted:
             _accept(shrinker, edits)
         shrinker.passes += 1
-        clear(trying)
+        clear(candidate)
     return status
 
 
 @kernel
 def _add_edit(shrinker: Shrinker) -> bool:
-    shop, trying = shrinker.shop, shrinker.trying
+    shop, candidate = shrinker.shop, shrinker.candidate
     shop.parent = shop.mate = program(shrinker.current, 0)
     largest = shrinker.smallest.members[0].size + _SLACK
     while shrinker.draws < _DRAWS_FOR_EACH_PASS * shrinker.most_passes:
@@ -109,8 +109,8 @@ def _add_edit(shrinker: Shrinker) -> bool:
             found = found and (growth <= 0 or below(shop.rng, 2) == 0)
             found = found and size(shop.parent) + growth <= largest
         if found and fits(shop.space, shop.parent, shop.cut, shop.graft):
-            splice(trying, shop.parent, shop.cut, shop.graft)
-            if keep_if_new(shrinker.seen, trying):
+            splice(candidate, shop.parent, shop.cut, shop.graft)
+            if keep_if_new(shrinker.seen, candidate):
                 return True
     return False
 
@@ -125,10 +125,8 @@ def _sweep_on(shrinker: Shrinker) -> bool:
     if size(cut) == 1 or option >= leaves + size(cut) - 1:
         shrinker.node, shrinker.option = shrinker.node + 1, 0
         if shrinker.node == size(shop.parent):
-            shrinker.node, shrinker.is_sweep_fruitful = (
-                0 if shrinker.is_sweep_fruitful else _SWEPT,
-                False,
-            )
+            shrinker.node = 0 if shrinker.is_sweep_fruitful else _SWEPT
+            shrinker.is_sweep_fruitful = False
         return False
     if option < leaves:
         opcode = space.ranked[symbols.first + option]
@@ -140,31 +138,31 @@ def _sweep_on(shrinker: Shrinker) -> bool:
 
 @kernel
 def _accept(shrinker: Shrinker, is_edit: bool) -> None:
-    trying, smallest = shrinker.trying, shrinker.smallest
+    candidate, smallest = shrinker.candidate, shrinker.smallest
     if shrinker.original.count == 0:
-        add(shrinker.original, trying, 0)
-        copy_words(shrinker.standard, 0, shrinker.scorer.rows, 0, shrinker.words)
+        add(shrinker.original, candidate, 0)
+        copy_words(shrinker.baseline, 0, shrinker.scorer.rows, 0, shrinker.words)
     clear(shrinker.current)
-    add(shrinker.current, trying, 0)
+    add(shrinker.current, candidate, 0)
     shrinker.option, shrinker.is_sweep_fruitful = 0, shrinker.node > 0
-    if not is_edit or trying.members[0].size < smallest.members[0].size:
+    if not is_edit or candidate.members[0].size < smallest.members[0].size:
         clear(smallest)
-        add(smallest, trying, 0)
+        add(smallest, candidate, 0)
 
 
 @kernel
 def _is_as_good(shrinker: Shrinker) -> bool:
     if shrinker.original.count == 0:
         return True
-    score, original = shrinker.trying.members[0], shrinker.original.members[0]
+    score, original = shrinker.candidate.members[0], shrinker.original.members[0]
     if score.abandoned or score.faults > original.faults or score.hits < original.hits:
         return False
-    rows, standard, worse = shrinker.scorer.rows, shrinker.standard, 0
+    rows, baseline, worse = shrinker.scorer.rows, shrinker.baseline, 0
     if shrinker.has_bits:
         for word in range(shrinker.words):
-            worse |= rows[word] & ~standard[word]
+            worse |= rows[word] & ~baseline[word]
     else:
-        errors, limits = floats_at(rows, 0), floats_at(standard, 0)
+        errors, limits = floats_at(rows, 0), floats_at(baseline, 0)
         for case in range(shrinker.words):
             worse |= errors[case] > limits[case]
     return worse == 0

@@ -102,7 +102,7 @@ class Simplifier:
         shrinker = self._shrinker
         if shrinker.passes >= shrinker.most_passes or not self._rounds:
             return False
-        self._space.add(shrinker.trying, program)
+        self._space.add(shrinker.candidate, program)
         return self._work(shrinker.passes + 1, edits=False) and shrinker.is_accepted
 
     def _work(self, passes: int, *, edits: bool) -> bool:

@@ -34,7 +34,7 @@ class Hole(Struct):
     level: int
 
 
-class Code(Struct):
+class Encoding(Struct):
     """How strings are laid out and read."""
 
     is_state = False
@@ -86,7 +86,7 @@ class Code(Struct):
 
 
 def _least_sizes(vocabulary: Vocabulary, height: int) -> tuple[NDArray[np.int64], ...]:
-    """`Code.extra_sizes`, as far as its rows differ, and the fewest nodes for each sort."""
+    """`Encoding.extra_sizes`, as far as its rows differ, and the fewest nodes for each sort."""
     sorts = np.array([symbol.sort for symbol in vocabulary.symbols])
     rows, least = [], np.full(len(vocabulary.sorts), _ENDLESS)
     for _ in range(height + 1):
@@ -105,81 +105,81 @@ class Genomes(Struct):
     ops: Shorts
     values: Ints
 
-    def __init__(self, code: Code, count: int) -> None:
-        genes = count * code.length
-        values = np.zeros(genes if code.space.has_values else 0, np.int64)
+    def __init__(self, encoding: Encoding, count: int) -> None:
+        genes = count * encoding.length
+        values = np.zeros(genes if encoding.space.has_values else 0, np.int64)
         super().__init__(ops=np.zeros(genes, np.uint16), values=values)
 
 
 @kernel
-def redraw(code: Code, genomes: Genomes, index: int, gene: int) -> None:
-    first, end = code.edges[code.runs[gene]], code.edges[code.runs[gene] + 1]
-    opcode = code.alleles[first + below(code.rng, end - first)]
-    _set(code, genomes, index * code.length + gene, opcode)
+def redraw(encoding: Encoding, genomes: Genomes, index: int, gene: int) -> None:
+    first, end = encoding.edges[encoding.runs[gene]], encoding.edges[encoding.runs[gene] + 1]
+    opcode = encoding.alleles[first + below(encoding.rng, end - first)]
+    _set(encoding, genomes, index * encoding.length + gene, opcode)
 
 
 @kernel
-def _set(code: Code, genomes: Genomes, place: int, opcode: int) -> None:
+def _set(encoding: Encoding, genomes: Genomes, place: int, opcode: int) -> None:
     genomes.ops[place] = opcode
-    if code.space.has_values:
-        genomes.values[place] = draw_value(code.space, code.rng, code.space.ops[opcode])
+    if encoding.space.has_values:
+        genomes.values[place] = draw_value(encoding.space, encoding.rng, encoding.space.ops[opcode])
 
 
 @kernel
-def embed(code: Code, tree: Tree, genomes: Genomes, index: int) -> None:
+def embed(encoding: Encoding, tree: Tree, genomes: Genomes, index: int) -> None:
     """Make a string that holds the program, with random introns."""
-    for gene in range(code.length):
-        redraw(code, genomes, index, gene)
-    holes = code.holes  # the next gene at each level
-    holes[0].gene = index * code.length
+    for gene in range(encoding.length):
+        redraw(encoding, genomes, index, gene)
+    holes = encoding.holes  # the next gene at each level
+    holes[0].gene = index * encoding.length
     for node in range(tree.start, tree.end):
         level = tree.pool.depths[node]
         place = holes[level].gene
-        holes[level].gene, holes[level + 1].gene = place + code.spans[level], place + 1
+        holes[level].gene, holes[level + 1].gene = place + encoding.spans[level], place + 1
         genomes.ops[place] = tree.pool.ops[node]
         if tree.pool.has_values:
             genomes.values[place] = tree.pool.values[node]
 
 
 @kernel
-def express(code: Code, genomes: Genomes, index: int, pool: Pool) -> None:
+def express(encoding: Encoding, genomes: Genomes, index: int, pool: Pool) -> None:
     """Add the string's program. A gene that does not fit its slot or the limits is drawn again."""
-    space, holes, start = code.space, code.holes, pool.used
+    space, holes, start = encoding.space, encoding.holes, pool.used
     for branch in range(space.branches):
-        root, spare, open_holes = holes[0], code.spare_sizes[branch], 1
-        root.gene = index * code.length + branch * code.spans[0]
+        root, spare, open_holes = holes[0], encoding.spare_sizes[branch], 1
+        root.gene = index * encoding.length + branch * encoding.spans[0]
         root.sort, root.level = space.branch_sorts[branch], 0
         while open_holes:
             open_holes -= 1
             hole = holes[open_holes]
             place, level = hole.gene, hole.level
-            if _extra_size(code, genomes.ops[place], hole) > spare:
-                _set(code, genomes, place, _draw_fitting(code, hole, spare))
+            if _extra_size(encoding, genomes.ops[place], hole) > spare:
+                _set(encoding, genomes, place, _draw_fitting(encoding, hole, spare))
             opcode = genomes.ops[place]
-            spare -= _extra_size(code, opcode, hole)
+            spare -= _extra_size(encoding, opcode, hole)
             append(pool, opcode, genomes.values[place] if space.has_values else 0, level)
             op = space.ops[opcode]
             for slot in range(op.arity - 1, -1, -1):
                 inner = holes[open_holes]
-                inner.gene = place + 1 + slot * code.spans[level + 1]
+                inner.gene = place + 1 + slot * encoding.spans[level + 1]
                 inner.sort, inner.level = space.arguments[op.arguments + slot], level + 1
                 open_holes += 1
     enrol(pool, start)
 
 
 @kernel
-def _extra_size(code: Code, opcode: int, hole: Hole) -> int:
-    if code.space.ops[opcode].sort != hole.sort:
+def _extra_size(encoding: Encoding, opcode: int, hole: Hole) -> int:
+    if encoding.space.ops[opcode].sort != hole.sort:
         return _ENDLESS
-    row = min(code.space.height - hole.level, code.rows - 1)
-    return code.extra_sizes[row * code.symbols + opcode]
+    row = min(encoding.space.height - hole.level, encoding.rows - 1)
+    return encoding.extra_sizes[row * encoding.symbols + opcode]
 
 
 @kernel
-def _draw_fitting(code: Code, hole: Hole, spare: int) -> int:
-    symbols, chosen, choices = code.space.sorts[hole.sort], 0, 0
+def _draw_fitting(encoding: Encoding, hole: Hole, spare: int) -> int:
+    symbols, chosen, choices = encoding.space.sorts[hole.sort], 0, 0
     for rank in range(symbols.first, symbols.end):
-        if _extra_size(code, code.space.ranked[rank], hole) <= spare:
+        if _extra_size(encoding, encoding.space.ranked[rank], hole) <= spare:
             choices += 1
-            chosen = code.space.ranked[rank] if below(code.rng, choices) == 0 else chosen
+            chosen = encoding.space.ranked[rank] if below(encoding.rng, choices) == 0 else chosen
     return chosen

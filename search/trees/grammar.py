@@ -96,7 +96,7 @@ class _Found(NamedTuple):
     least_size: int
 
 
-class _Kin(NamedTuple):
+class _Signature(NamedTuple):
     """Symbols that differ only in name: a part of `Space.ranked`."""
 
     first: int
@@ -107,7 +107,7 @@ class _Kin(NamedTuple):
 class _Way(NamedTuple):
     log_probability: float
     least_size: int
-    kin: _Kin
+    signature: _Signature
     children: list[int]
 
 
@@ -118,10 +118,10 @@ class _Builder:
         self.productions: list[tuple[float, ...]] = []
         self.children: list[int] = []
         self.found: dict[_Goal, _Found | None] = {}
-        self.kin: list[set[_Kin]] = [set() for _ in space.vocabulary.sorts]
-        places = np.asarray(space.ops)[["first_kin", "kin"]].tolist()
+        self.signatures: list[set[_Signature]] = [set() for _ in space.vocabulary.sorts]
+        places = np.asarray(space.ops)[["first_alternative", "alternatives"]].tolist()
         for symbol, (first, count) in zip(space.vocabulary.symbols, places, strict=True):
-            self.kin[symbol.sort].add(_Kin(first, count, symbol.arguments))
+            self.signatures[symbol.sort].add(_Signature(first, count, symbol.arguments))
 
     def nearest(self, sort: int, shape: Shape) -> int:
         high = min(shape.high, self.tallest)
@@ -143,21 +143,21 @@ class _Builder:
     def _ways(self, goal: _Goal) -> Iterator[_Way]:
         lower = goal.ceiling - 1
         choices = [
-            kin
-            for kin in self.kin[goal.sort]
-            if all(self.find(_Goal(sort, lower, 0, lower, False)) for sort in kin.arguments)
+            signature
+            for signature in self.signatures[goal.sort]
+            if all(self.find(_Goal(sort, lower, 0, lower, False)) for sort in signature.arguments)
         ]
         if goal.full:
-            choices = [kin for kin in choices if kin.arguments] or choices
-        symbols = sum(kin.count_ for kin in choices)
-        for kin in choices:
-            share = log(kin.count_ / symbols)
-            for goals in _split(goal, kin.arguments):
+            choices = [signature for signature in choices if signature.arguments] or choices
+        symbols = sum(signature.count_ for signature in choices)
+        for signature in choices:
+            share = log(signature.count_ / symbols)
+            for goals in _split(goal, signature.arguments):
                 children = [found for found in map(self.find, goals) if found]
                 if len(children) == len(goals):
                     probability = share + sum_in_order(child.log_probability for child in children)
                     size = 1 + sum(child.least_size for child in children)
-                    yield _Way(probability, size, kin, [child.rule for child in children])
+                    yield _Way(probability, size, signature, [child.rule for child in children])
 
     def _add_rule(self, ways: list[_Way]) -> _Found:
         weights = [exp(way.log_probability - ways[0].log_probability) for way in ways]
@@ -165,7 +165,7 @@ class _Builder:
         first, total, least, edge = len(self.productions), sum_in_order(weights), min(sizes), 0.0
         for way, weight in zip(ways, weights, strict=True):
             edge = 1.0 if way is ways[-1] else edge + weight / total
-            symbols = way.kin.first, way.kin.first + way.kin.count_
+            symbols = way.signature.first, way.signature.first + way.signature.count_
             children = len(self.children), len(way.children)
             self.productions.append((edge, *symbols, *children, way.least_size - least))
             self.children += reversed(way.children)

@@ -34,9 +34,9 @@ class Op(Struct):
     arity: int
     arguments: int
     """Where its arguments' sorts begin in `Space.arguments`."""
-    first_kin: int
+    first_alternative: int
     """Where the symbols with its sort and arguments, itself among them, begin in `Space.ranked`."""
-    kin: int
+    alternatives: int
     distribution: int
     parameters: int
     """Where those of its distribution begin in `Space.parameters`."""
@@ -107,10 +107,10 @@ class Space(Struct):
         arguments: list[int] = []
         parameters: list[int] = []
         for (sort, slots), group in groupby(ranked, signature):
-            kin = list(group)
-            shared = sort, len(slots), len(arguments), len(rows), len(kin)
+            alike = list(group)
+            shared = sort, len(slots), len(arguments), len(rows), len(alike)
             arguments += slots
-            for op in kin:
+            for op in alike:
                 distribution, words = _distribution(symbols[op])
                 rows[op] = *shared, distribution, len(parameters)
                 parameters += words

@@ -17,7 +17,7 @@ from ...jit import Ints, kernel
 from ...numeric.random import below, uniform
 from ...operators.editing import fits, splice
 from ...operators.moves import Moves, draw_move
-from ...selection.lexicase import CaseFilter, sift
+from ...selection.lexicase import CaseFilter, filter_by_cases
 from ...trees.pool import UNSCORED, Pool, add, clear, has_room, have_equal_rows, put
 from ...trees.seen import Seen, keep_if_new
 from ...trees.tree import program, size
@@ -133,7 +133,7 @@ def _select(niches: Niches, trial: Trial) -> int:
     for member in range(population.count):
         lexicase.survivors[member] = member
     return lexicase.survivors[
-        below(trial.rng, sift(lexicase, population, trial.rng, population.count))
+        below(trial.rng, filter_by_cases(lexicase, population, trial.rng, population.count))
     ]
 
 

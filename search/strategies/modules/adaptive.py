@@ -21,7 +21,7 @@ from ...trees.pool import add, clear, has_room
 from ...trees.tree import Tree, branch, program
 from ..thesis.modules import Modules
 from .blocks import (
-    Survey,
+    BlockFinder,
     adopt,
     adopt_best_used,
     block_key,
@@ -52,7 +52,7 @@ _DRAWS_PER_BLOCK = 50
 
 class _Adapting(Modular):
     phase: int
-    survey: Survey
+    finder: BlockFinder
     by_cases: bool
     epoch: int
     epoch_began: int
@@ -108,7 +108,7 @@ class AdaptiveRepresentation(Modules):
             order=np.zeros(gp.population, np.int64),
             tallest=max(shape.high for shape in gp.init.shapes()),
         )
-        state.survey = Survey(trial, state.library, self.height, state.by_cases)
+        state.finder = BlockFinder(trial, state.library, self.height, state.by_cases)
         return state
 
 
@@ -119,7 +119,7 @@ def _propose(gp: _Adapting, trial: Trial) -> bool:
             return False
         if gp.by_cases:
             return _propose_blocks(gp, trial)
-        _end_judging(gp, adopt_best_used(gp.survey, gp.library, gp.genotypes))
+        _end_judging(gp, adopt_best_used(gp.finder, gp.library, gp.genotypes))
     if gp.phase == _RANKING or (gp.phase == _RENEWING and not _renew(gp)):
         return False
     if not breed_children(gp, trial):
@@ -164,7 +164,7 @@ def _renew(gp: _Adapting) -> bool:
             add(gp.children, gp.genotypes, gp.order[gp.filled])
         else:
             add_grown(gp.library, gp.shop, gp.tallest, gp.children)
-        gp.filled = gp.first_litter = gp.children.count
+        gp.filled = gp.first_offspring = gp.children.count
     return True
 
 
@@ -188,9 +188,9 @@ def _propose_blocks(gp: _Adapting, trial: Trial) -> bool:
 @kernel
 def _is_worth_judging(gp: _Adapting, block: Tree) -> bool:
     """Blocks of many inputs are the commonest but are seldom perfect, so most are passed over."""
-    if not is_block(gp.survey, block):
+    if not is_block(gp.finder, block):
         return False
-    inputs = count_ones(inputs_in(gp.survey, block))
+    inputs = count_ones(inputs_in(gp.finder, block))
     if inputs < 2 or below(gp.shop.rng, 1 << 2 * min(inputs - 2, 16)):
         return False
     return insert(gp.judged, block_key(block)).is_new
@@ -202,7 +202,7 @@ def _adopt_perfect(gp: _Adapting, trial: Trial) -> bool:
     for index in range(trial.batch.count):
         probe = program(gp.children, index)
         block = branch(probe, probe.end - 1)
-        is_fit = is_perfect(gp.survey, inputs_in(gp.survey, block), trial.batch, index)
-        if is_fit and adopt(gp.survey, gp.library, block):
+        is_fit = is_perfect(gp.finder, inputs_in(gp.finder, block), trial.batch, index)
+        if is_fit and adopt(gp.finder, gp.library, block):
             return True
     return False

@@ -56,7 +56,7 @@ class Usage(Struct):
     """Their mean."""
 
 
-class Survey(Struct):
+class BlockFinder(Struct):
     """Tables and scratch."""
 
     is_state = False
@@ -109,9 +109,9 @@ class Survey(Struct):
 
 
 @kernel
-def is_block(survey: Survey, tree: Tree) -> bool:
+def is_block(finder: BlockFinder, tree: Tree) -> bool:
     """One function of leaves would be no more than the function."""
-    return 1 < height(tree) <= survey.tallest
+    return 1 < height(tree) <= finder.tallest
 
 
 @kernel
@@ -122,33 +122,33 @@ def block_key(block: Tree) -> Fingerprint:
 
 
 @kernel
-def inputs_in(survey: Survey, block: Tree) -> int:
+def inputs_in(finder: BlockFinder, block: Tree) -> int:
     inputs = 0
     for node in range(block.start, block.end):
-        inputs |= survey.inputs[block.pool.ops[node]]
+        inputs |= finder.inputs[block.pool.ops[node]]
     return inputs
 
 
 @kernel
-def is_perfect(survey: Survey, inputs: int, scored: Pool, index: int) -> bool:
+def is_perfect(finder: BlockFinder, inputs: int, scored: Pool, index: int) -> bool:
     """On the cases that differ from the first only in these inputs, if each of them does vary."""
     varied = 0
-    for case in range(survey.cases):
-        if survey.changes[case] & ~inputs == 0:
-            if survey.has_errors:
-                if not case_errors(scored, index)[case] <= survey.tolerances[case]:
+    for case in range(finder.cases):
+        if finder.changes[case] & ~inputs == 0:
+            if finder.has_errors:
+                if not case_errors(scored, index)[case] <= finder.tolerances[case]:
                     return False
             elif scored.rows[index * scored.row_words + (case >> 6)] >> (case & 63) & 1:
                 return False
-            varied |= survey.changes[case]
+            varied |= finder.changes[case]
     return varied == inputs
 
 
 @kernel
-def adopt_best_used(survey: Survey, library: Library, genotypes: Pool) -> bool:
+def adopt_best_used(finder: BlockFinder, library: Library, genotypes: Pool) -> bool:
     """Of the new blocks that a fiftieth of the members use, the one whose users do best."""
-    _tally_usages(survey, genotypes)
-    usages, enough = survey.usages, max(2, genotypes.count // 50)
+    _tally_usages(finder, genotypes)
+    usages, enough = finder.usages, max(2, genotypes.count // 50)
     for _ in range(_TRIES):
         best, least = 0, math.inf
         for slot in range(_SLOTS):
@@ -157,31 +157,31 @@ def adopt_best_used(survey: Survey, library: Library, genotypes: Pool) -> bool:
         if least == math.inf:
             return False
         usage = usages[best]
-        if adopt(survey, library, subtree(program(genotypes, usage.member), usage.node)):
+        if adopt(finder, library, subtree(program(genotypes, usage.member), usage.node)):
             return True
         usage.users = 0
     return False
 
 
 @kernel
-def _tally_usages(survey: Survey, genotypes: Pool) -> None:
-    clear_table(survey.blocks)
+def _tally_usages(finder: BlockFinder, genotypes: Pool) -> None:
+    clear_table(finder.blocks)
     for slot in range(_SLOTS):
-        survey.usages[slot].users = 0
+        finder.usages[slot].users = 0
     for index in range(genotypes.count):
         member = program(genotypes, index)
         for node in range(member.start, member.end):
             block = subtree(member, node)
-            if is_block(survey, block):
-                _note_usage(survey, block, index, genotypes.members[index].error)
+            if is_block(finder, block):
+                _note_usage(finder, block, index, genotypes.members[index].error)
 
 
 @kernel
-def _note_usage(survey: Survey, block: Tree, member: int, error: float) -> None:
-    slot, is_new = insert_if_room(survey.blocks, block_key(block))
+def _note_usage(finder: BlockFinder, block: Tree, member: int, error: float) -> None:
+    slot, is_new = insert_if_room(finder.blocks, block_key(block))
     if slot == NO_SLOT:
         return
-    usage = survey.usages[slot]
+    usage = finder.usages[slot]
     if is_new:
         usage.error = 0.0
     if is_new or usage.member != member:
@@ -190,14 +190,14 @@ def _note_usage(survey: Survey, block: Tree, member: int, error: float) -> None:
 
 
 @kernel
-def adopt(survey: Survey, library: Library, block: Tree) -> bool:
+def adopt(finder: BlockFinder, library: Library, block: Tree) -> bool:
     """Make it a module with a parameter for each variable in it, unless there is one already."""
-    module, parameters = open_module(library, block), survey.parameters
+    module, parameters = open_module(library, block), finder.parameters
     if module == FULL:
         return False
     for node in range(block.start, block.end):
         opcode, level = block.pool.ops[node], block.pool.depths[node] - depth(block)
-        if survey.variables[opcode]:
+        if finder.variables[opcode]:
             number, parameters[library.ops[module].arity] = 0, opcode
             while parameters[number] != opcode:
                 number += 1

@@ -90,7 +90,7 @@ def receive_children(gp: Modular, trial: Trial) -> None:
     for index in range(trial.batch.count):
         copy_score(gp.children, index, trial.batch, index)
     if gp.brood > 1:
-        cull(trial.batch, gp.first_litter, gp.brood)
+        cull(trial.batch, gp.first_offspring, gp.brood)
     _exchange(gp, trial)
     receive_generation(gp, trial)
     _exchange(gp, trial)

@@ -63,7 +63,7 @@ class Library(Struct):
         first_module = len(ops) + MOST_PARAMETERS
         places = min(places, _OPCODES - first_module)
         added = np.zeros(MOST_PARAMETERS + places, ops.dtype)
-        added["kin"] = 1
+        added["alternatives"] = 1
         added["arguments"][MOST_PARAMETERS:] = len(arguments) + MOST_PARAMETERS * np.arange(places)
         space.ops = np.concatenate([ops, added])
         space.arguments = np.pad(arguments, (0, MOST_PARAMETERS * places))

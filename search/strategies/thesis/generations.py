@@ -41,7 +41,7 @@ class Evolution(State):
     ranking: Ints
     copies: int
     copied: int
-    first_litter: int
+    first_offspring: int
     """Where the children of operators begin in the batch."""
 
     def counters(self) -> dict[str, float]:
@@ -110,10 +110,10 @@ def propose_generation(gp: Evolution, trial: Trial) -> bool:
             gp.copied += 1
         else:
             places = min(2, gp.size - gp.filled)
-            add_litter(gp, trial, places)
+            add_offspring(gp, trial, places)
             gp.filled += places
             continue
-        gp.filled = gp.first_litter = batch.count
+        gp.filled = gp.first_offspring = batch.count
     if trial.sample.is_partial:
         redraw(trial.sample, trial.rng)
         for index in range(batch.count):
@@ -124,11 +124,11 @@ def propose_generation(gp: Evolution, trial: Trial) -> bool:
 @kernel
 def receive_generation(gp: Evolution, trial: Trial) -> None:
     if gp.brood > 1:
-        cull(trial.batch, gp.first_litter, gp.brood)
+        cull(trial.batch, gp.first_offspring, gp.brood)
     gp.generations += gp.population.count > 0
     trial.log.generations = gp.generations + 1
     gp.population, trial.batch = trial.batch, gp.population
-    gp.filled = gp.copied = gp.first_litter = 0
+    gp.filled = gp.copied = gp.first_offspring = 0
     gp.selector.prepare(gp.selector, gp.population, trial.rng)
     if gp.elites:
         rank(gp.population, gp.ranking, gp.elites)
@@ -140,7 +140,7 @@ def select(gp: Evolution, trial: Trial) -> int:
 
 
 @kernel
-def add_litter(gp: Evolution, trial: Trial, places: int) -> None:
+def add_offspring(gp: Evolution, trial: Trial, places: int) -> None:
     """The children of two parents, `brood` for each of one or two places."""
     parents, batch, editor = gp.population, trial.batch, one_of(gp.editor, trial.rng)
     parent, mate = select(gp, trial), select(gp, trial)
@@ -152,7 +152,7 @@ def add_litter(gp: Evolution, trial: Trial, places: int) -> None:
 
 @kernel
 def cull(batch: Pool, first: int, brood: int) -> None:
-    """Keep the best two of each litter, or the best of a last, half-sized one."""
+    """Keep the best two of each brood, or the best of a last, half-sized one."""
     kept = first
     while first < batch.count:
         end = min(first + 2 * brood, batch.count)

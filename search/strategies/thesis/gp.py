@@ -10,13 +10,13 @@ from sexpr.errors import Error
 from ...engine.trial import Detail, State, Trial, add_newcomer, has_arrivals
 from ...jit import kernel
 from ...numeric.random import uniform
-from ...selection.schemes import Arena, compete
+from ...selection.schemes import TournamentSelector, compete
 from ...settings.spec import Count
 from ...trees.pool import add, has_room, put
 from .generations import (
     Evolution,
     Generational,
-    add_litter,
+    add_offspring,
     cull,
     propose_generation,
     receive_generation,
@@ -35,7 +35,7 @@ _PREPARATIONS = 32
 
 class SteadyState(Evolution):
     copy_share: float
-    losers: Arena
+    losers: TournamentSelector
     unprepared: int
     """Births since the selector was prepared."""
 
@@ -78,7 +78,7 @@ class GP(Generational):
             propose=_propose_births,
             receive=_receive_births,
             copy_share=self.copies,
-            losers=Arena(_LOSERS_TOURNAMENT, self.population),
+            losers=TournamentSelector(_LOSERS_TOURNAMENT, self.population),
             **self.evolution(trial, max(self.population, 2 * self.brood)),
         )
 
@@ -88,22 +88,22 @@ def _propose_births(gp: SteadyState, trial: Trial) -> bool:
     batch, largest = trial.batch, trial.shop.space.largest
     if not has_room(gp.population, 2 * largest) or not has_room(batch, 2 * gp.brood * largest):
         return False
-    gp.first_litter = 2
+    gp.first_offspring = 2
     if gp.population.count < gp.size or has_arrivals(trial):
         add_newcomer(trial)
     elif uniform(trial.rng) < gp.copy_share:
         for _ in range(2):
             add(batch, gp.population, select(gp, trial))
     else:
-        gp.first_litter = 0
-        add_litter(gp, trial, 2)
+        gp.first_offspring = 0
+        add_offspring(gp, trial, 2)
     return True
 
 
 @kernel
 def _receive_births(gp: SteadyState, trial: Trial) -> None:
     population, batch = gp.population, trial.batch
-    if gp.brood > 1 and gp.first_litter == 0:
+    if gp.brood > 1 and gp.first_offspring == 0:
         cull(batch, 0, gp.brood)
     for child in range(batch.count):
         place = population.count

@@ -30,7 +30,7 @@ class Hybrid(Evolution):
     every: int
     is_climbing: bool
     starts: Ints
-    summits: Pool
+    climbed: Pool
     """Where the finished climbs ended."""
     mates_randomly: bool
     mates_with_best: bool
@@ -66,7 +66,7 @@ class Hybridised(Generational):
             evaluations=self.evaluations,
             every=self.every,
             starts=np.zeros(self.fittest, np.int64),
-            summits=trial.pool(self.fittest),
+            climbed=trial.pool(self.fittest),
             mates_randomly=mates == "random",
             mates_with_best=mates == "best",
             mates=np.zeros(self.population, np.int64),
@@ -96,9 +96,9 @@ class CrossoverHybrid(Hybridised):
 
 @kernel
 def _propose(gp: Hybrid, trial: Trial) -> bool:
-    walk, summits = gp.walk, gp.summits
+    walk, climbed = gp.walk, gp.climbed
     if gp.is_climbing:
-        if not has_room(summits, trial.shop.space.largest):
+        if not has_room(climbed, trial.shop.space.largest):
             return False
         if walk.mate_tries_left <= 0 and not gp.mates_randomly:
             clear(walk.mate)
@@ -107,13 +107,13 @@ def _propose(gp: Hybrid, trial: Trial) -> bool:
         trial.bound = walk.population.members[0].error
         propose_neighbour(walk, trial)
         return True
-    if summits.count:
-        if not has_room(trial.batch, summits.used):
+    if climbed.count:
+        if not has_room(trial.batch, climbed.used):
             return False
-        for index in range(summits.count):
-            add(trial.batch, summits, index)
-        trial.counted = gp.filled = gp.first_litter = summits.count
-        clear(summits)
+        for index in range(climbed.count):
+            add(trial.batch, climbed, index)
+        trial.counted = gp.filled = gp.first_offspring = climbed.count
+        clear(climbed)
     return propose_generation(gp, trial)
 
 
@@ -124,8 +124,8 @@ def _receive(gp: Hybrid, trial: Trial) -> None:
         consider(walk, trial)
         if walk.climb_evaluations < gp.evaluations:
             return
-        add(gp.summits, walk.population, 0)
-        gp.is_climbing = gp.summits.count < gp.fittest
+        add(gp.climbed, walk.population, 0)
+        gp.is_climbing = gp.climbed.count < gp.fittest
     else:
         receive_generation(gp, trial)
         gp.is_climbing = (gp.generations + 1) % gp.every == 0
@@ -133,7 +133,7 @@ def _receive(gp: Hybrid, trial: Trial) -> None:
             rank(gp.population, gp.starts, gp.fittest)
             _list_mates(gp)
     if gp.is_climbing:
-        start_climb(walk, gp.population, gp.starts[gp.summits.count])
+        start_climb(walk, gp.population, gp.starts[gp.climbed.count])
         trial.log.climbs = walk.climbs
 
 

@@ -15,7 +15,7 @@ from ...numeric.portable import log1p
 from ...numeric.random import below, bits, exponential
 from ...selection.schemes import Roulette, Selection
 from ...settings.spec import Share
-from ...trees.genomes import Code, Genomes, embed, express, redraw, string_length
+from ...trees.genomes import Encoding, Genomes, embed, express, redraw, string_length
 from ...trees.grammar import TALLEST_DRAWN
 from ...trees.pool import add, copy_score, has_room
 from ...trees.tree import are_equal, program
@@ -29,7 +29,7 @@ _MOST_GENES = 1 << 26
 
 
 class _Strings(Evolution):
-    code: Code
+    encoding: Encoding
     parents: Genomes
     children: Genomes
     is_uniform: bool
@@ -68,7 +68,7 @@ class LinearGP(Strategy):
                 f"strings of :height {space.height} are too long for a :population of"
                 f" {self.population:,}, which may hold {_MOST_GENES:,} genes; lower one of them"
             )
-        code, trial.batch = Code(space, trial.rng), trial.pool(self.population)
+        encoding, trial.batch = Encoding(space, trial.rng), trial.pool(self.population)
         return _Strings(
             propose=_propose,
             receive=_receive,
@@ -76,9 +76,9 @@ class LinearGP(Strategy):
             size=self.population,
             selector=self.selection.build(trial, self.population),
             copies=round(self.copies * self.population),
-            code=code,
-            parents=Genomes(code, self.population + 1),
-            children=Genomes(code, self.population + 1),
+            encoding=encoding,
+            parents=Genomes(encoding, self.population + 1),
+            children=Genomes(encoding, self.population + 1),
             is_uniform=self.crossover == "uniform",
             mutation=-log1p(-min(self.mutation, 1 - 1e-15)),
         )
@@ -93,7 +93,7 @@ def _propose(ga: _Strings, trial: Trial) -> bool:
         child = batch.count
         if ga.population.count == 0 or has_arrivals(trial):
             add_newcomer(trial)
-            embed(ga.code, program(batch, child), ga.children, child)
+            embed(ga.encoding, program(batch, child), ga.children, child)
         elif ga.copied < ga.copies:
             add(batch, ga.population, _inherit(ga, trial, child))
             ga.copied += 1
@@ -115,11 +115,11 @@ def _receive(ga: _Strings, trial: Trial) -> None:
 @kernel
 def _inherit(ga: _Strings, trial: Trial, child: int) -> int:
     """Give the child the string of a selected member, and say which."""
-    parent, length = select(ga, trial), ga.code.length
+    parent, length = select(ga, trial), ga.encoding.length
     ops, source, to, start = ga.children.ops, ga.parents.ops, child * length, parent * length
     for gene in range(length):
         ops[to + gene] = source[start + gene]
-    if ga.code.space.has_values:
+    if ga.encoding.space.has_values:
         copy_words(ga.children.values, to, ga.parents.values, start, length)
     return parent
 
@@ -127,12 +127,12 @@ def _inherit(ga: _Strings, trial: Trial, child: int) -> int:
 @kernel
 def _cross(ga: _Strings, trial: Trial, child: int) -> None:
     """Exchange genes with the next child: each with even odds, or all that follow one point."""
-    ops, values, length = ga.children.ops, ga.children.values, ga.code.length
+    ops, values, length = ga.children.ops, ga.children.values, ga.encoding.length
     gene = 0 if ga.is_uniform else 1 + below(trial.rng, length - 1)
     while gene < length:
         chosen, count = bits(trial.rng) if ga.is_uniform else -1, min(64, length - gene)
         _swap_ops(ops, child * length + gene, length, count, chosen)
-        if ga.code.space.has_values:
+        if ga.encoding.space.has_values:
             _swap_values(values, child * length + gene, length, count, chosen)
         gene += count
 
@@ -156,10 +156,10 @@ def _swap_values(values: Ints, first: int, apart: int, count: int, chosen: int) 
 def _add_child(ga: _Strings, trial: Trial, parent: int) -> None:
     """Mutate the next string and express it. If only introns changed, it has its parent's score."""
     batch, child, distance = trial.batch, trial.batch.count, exponential(trial.rng)
-    while distance < ga.code.length * ga.mutation:
-        gene = min(int(distance / ga.mutation), ga.code.length - 1)
-        redraw(ga.code, ga.children, child, gene)
+    while distance < ga.encoding.length * ga.mutation:
+        gene = min(int(distance / ga.mutation), ga.encoding.length - 1)
+        redraw(ga.encoding, ga.children, child, gene)
         distance = (gene + 1) * ga.mutation + exponential(trial.rng)
-    express(ga.code, ga.children, child, batch)
+    express(ga.encoding, ga.children, child, batch)
     if are_equal(program(batch, child), program(ga.population, parent)):
         copy_score(batch, child, ga.population, parent)

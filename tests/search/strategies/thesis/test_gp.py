@@ -97,7 +97,7 @@ def test_the_fittest_climb_and_enter_the_next_generation():
     for start in fittest:
         assert run.trial.state.walk.population.scores["error"] == start
         run.advance(run.processed + 40)
-        summits = run.trial.state.summits.scores["error"].tolist()
+        summits = run.trial.state.climbed.scores["error"].tolist()
     run.advance(run.processed + 47)
     assert run.population.errors[:3].tolist() == summits
     assert sum(summits) < sum(fittest)

@@ -9,7 +9,7 @@ from tests.search.problems import problem_named
 
 def strings(run):
     state = run.trial.state
-    return state.parents.ops.reshape(-1, state.code.length)[: state.size].copy()
+    return state.parents.ops.reshape(-1, state.encoding.length)[: state.size].copy()
 
 
 def two_generations(spec, start=()):

@@ -31,7 +31,7 @@ _BLANKS: dict[Type, Value] = {BOOL: False, INT: 0, FLOAT: 0.0, STRING: ""}
 _ORIGIN = "<repl>"
 
 
-class Workbench:
+class Interpreter:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.checked = checked = problem.checked

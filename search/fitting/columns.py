@@ -21,7 +21,7 @@ _NUMBERS = {"": "numbers", "%": "percentages, so 25% is 0.25", "‰": "per mille
 
 
 @dataclass(frozen=True)
-class Survey:
+class InferredColumns:
     draft: Draft
     read_as: dict[str, str]
     """What each column of the draft was taken to hold, in words."""
@@ -38,9 +38,9 @@ class Survey:
             yield f"Left out {name}: {reason}."
 
 
-def survey(
+def infer_columns(
     data: bytes, file_name: str, target: str, excluded: Sequence[str], encoding: str
-) -> Survey:
+) -> InferredColumns:
     text, known = decode(data, file_name, encoding), [target, *excluded]
     header = find_header(text, file_name, known)
     inputs = other_titles(header, file_name, known)
@@ -68,7 +68,7 @@ def survey(
     if reader.units_row:
         left_out[f"row {reader.units_row}"] = "it holds units"
     left_out |= {f"row {line}": "it holds totals or averages" for line in reader.totals_rows}
-    return Survey(draft, read_as, left_out)
+    return InferredColumns(draft, read_as, left_out)
 
 
 def _labels(profile: Profile) -> list[str]:

@@ -18,7 +18,7 @@ _REPORT_EVERY = 0.1
 _GRACE = 0.2
 
 
-class Watch:
+class Monitor:
     def __init__(self, search: AnySearch, seconds: float | None, progress: Report | None) -> None:
         require_progress(progress)
         self._search, self._seconds, self._progress = search, seconds or math.inf, progress

@@ -21,7 +21,7 @@ class _Walks(State):
 
 
 @dataclass(frozen=True)
-class Drift(Strategy):
+class RandomWalks(Strategy):
     """In each generation every walker moves to a child of its own, whatever its error."""
 
     operator: Operator
