@@ -29,14 +29,14 @@ _TOO_MANY = -1
 class Cell(Struct):
     ways: float
     longest: int
-    """The most edges that any of those ways needs, to join its fragments up."""
+    """The most edges that any of the `ways` needs to join its fragments up."""
 
 
 class Pattern(Struct):
     """A fragment as the kernel sees it."""
 
     tally: int
-    """Of one occurrence."""
+    """The tally that stands for one occurrence of the fragment."""
     edges: int
     holes: int
 
@@ -45,21 +45,21 @@ class _Counter(Struct):
     forest: Forest
     tallies: int
     sums: Ints
-    """Of each pair of tallies, or _TOO_MANY."""
+    """The sum of each pair of tallies, or _TOO_MANY."""
     patterns: Array[Pattern]
     fragments: int
     matches: Ints
     """For each node and fragment, where the nodes in its holes begin in `holes`, or -1."""
     holes: Ints
     rows: Array[Cell]
-    """Two for working in, and then one for each node of a program."""
+    """Two rows of scratch, and then a row for each node of a program."""
     totals: Array[Cell]
 
 
 def count_instantiations(
     counts: Mapping[Fragment, int], forest: Forest
 ) -> tuple[Integers, Integers]:
-    """For each program, how many it has, and the greatest defining length among them."""
+    """Count each program's instantiations, and find the greatest defining length among them."""
     shape = [count + 1 for count in counts.values()]
     tallies, largest = math.prod(shape), int(forest.sizes.max())
     if tallies * largest > _MOST_CELLS:

@@ -32,7 +32,7 @@ class _Side(Struct):
     start: int
     end: int
     roots: Ints
-    """Those that begin a path of last children, innermost first."""
+    """The nodes that begin a path of last children, innermost first."""
     root_count: int
     steps: int
 
@@ -60,14 +60,14 @@ def tree_distance(a: Program, b: Program | str) -> int:
 
 
 def syntax_correlation(a: Program, b: Program | str) -> float:
-    """1 - distance / (both sizes), since deleting one and inserting the other always works."""
+    """1 - tree distance / the sum of the two programs' sizes, which no distance exceeds."""
     require_program(a)
     other = a.problem.adopt(b)
     return 1 - tree_distance(a, other) / (a.size + other.size)
 
 
 def tree_distances(first: Forest, second: Forest) -> Integers:
-    """Between the programs in the same places."""
+    """The distance from each program of one forest to that in the same place of the other."""
     a, b, tables, room = _Side(first), _Side(second), _Tables(), 0
     distances = np.zeros(len(first.sizes), np.int64)
     for index in range(len(distances)):
@@ -86,7 +86,7 @@ def tree_distances(first: Forest, second: Forest) -> Integers:
 
 @kernel
 def _prepare(a: _Side, b: _Side, program: int) -> int:
-    """Gives the cells that each table needs."""
+    """Set both sides to one pair of programs, and give the cells that each table needs."""
     for side in (a, b):
         side.start, side.end = side.forest.starts[program], side.forest.starts[program + 1]
     _trim(a, b)

@@ -24,11 +24,11 @@ Integers: TypeAlias = NDArray[np.int64]
 
 
 class Alphabet(NamedTuple):
-    """By opcode. A name has an opcode for each branch and type of slot, but one label."""
+    """Tables by opcode. A name has an opcode for each branch and type of slot, but one label."""
 
     labels: Integers
     words: Integers
-    """A literal's value. It shares its label with the ephemerals that can hold the same."""
+    """Each literal's value. A literal shares its label with ephemerals of its type."""
     arities: Integers
 
 
@@ -77,7 +77,7 @@ class Forest(Struct):
 
     @classmethod
     def of_programs(cls, programs: Sequence[Program]) -> Forest:
-        """Of at least one program, in the terms of the first one's problem."""
+        """The forest of one or more programs, read in terms of the first one's problem."""
         problem = programs[0].problem
         adopted = [problem.adopt(program) for program in programs]
         ops = np.concatenate([program.ops for program in adopted])

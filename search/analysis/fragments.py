@@ -30,7 +30,7 @@ class Part(NamedTuple):
     """A node of a fragment. A wildcard has no meanings, and without arguments it is a hole."""
 
     meanings: frozenset[tuple[int, int]]
-    """Each label and word that it matches."""
+    """Each pair of a label and a word that this part matches."""
     arity: int
 
     @property
@@ -41,7 +41,7 @@ class Part(NamedTuple):
 @dataclass(frozen=True)
 class Fragment:
     parts: tuple[Part, ...]
-    """In prefix order."""
+    """The fragment's nodes, in prefix order."""
     text: str = field(compare=False)
     fixed_edges: int = field(compare=False)
 
@@ -54,7 +54,7 @@ class Fragment:
         return sum(bool(part.meanings) and not part.arity for part in self.parts)
 
     def places(self, forest: Forest) -> Integers:
-        """A row for each match, with the node at which each part lies."""
+        """A row for each match in the forest, with the node at which each part lies."""
         labels, words = np.asarray(forest.labels), np.asarray(forest.words)
         arities, ends = np.asarray(forest.arities), np.asarray(forest.ends)
         roots = nodes = np.arange(len(labels))
@@ -73,7 +73,7 @@ class Fragment:
 
 
 def read_fragments(problem: Problem, text: str) -> Counter[Fragment]:
-    """How often each must occur, from a series of `FRAGMENT` and `(FRAGMENT COUNT)`."""
+    """Read a series of `FRAGMENT` and `(FRAGMENT COUNT)` as how often each must occur."""
     if not isinstance(text, str) or len(text) > _MOST_CHARACTERS:
         raise error(f"a schema is text of at most {_MOST_CHARACTERS:,} characters")
     if text.lstrip().startswith("{") and text.rstrip().endswith("}"):
@@ -104,7 +104,7 @@ class _Reader:
         return node, 1
 
     def takes_one(self, node: Node) -> bool:
-        """Whether `(NODE 2)` is a call."""
+        """Whether the node can take one argument, so that `(NODE 2)` is a call."""
         if not isinstance(node, Symbol):
             return False
         return _is_wildcard(node) or 1 in self.arities(self.readings(node)[1])

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 
 OPERATORS = ("hvl", "gp-xo", "subtree", "create")
-"""`create` gives unrelated programs, and so the baseline of every measure."""
+"""The default operators. `create` gives unrelated programs, and so each measure's baseline."""
 
 _LAGS = 20
 _MOST_STEPS = 10_000_000
@@ -45,13 +45,13 @@ _Steps: TypeAlias = Annotated[int, Between(1, 1_000)]
 class OperatorLandscape:
     operator: Operator
     errors: Reals
-    """A column for each walk: its parent, that one's child, and so on."""
+    """The errors along each walk, as a column: its parent's, that one's child's, and so on."""
     parent_sizes: Integers
     child_sizes: Integers
     distances: Integers
-    """From each parent to its child. The mate of a crossover is not the parent."""
+    """The tree distance from each parent to its child. A crossover's mate is not the parent."""
     neighbourhood: float
-    """The mean size for the first ten parents, or NaN where that cannot be had exactly."""
+    """The mean size of the first ten parents' neighbourhoods, or NaN if it cannot be exact."""
 
     @property
     def changed(self) -> NDArray[np.bool_]:
@@ -73,7 +73,7 @@ class OperatorLandscape:
 
     @cached_property
     def autocorrelation(self) -> list[float]:
-        """Between the ranks of the errors that are 0, 1, 2… steps apart on a walk."""
+        """The rank correlation of the errors that are 0, 1, 2… steps apart on a walk."""
         ranks = _ranks(self.errors)
         steps = len(ranks)
         return [_pearson(ranks[: steps - lag], ranks[lag:]) for lag in range(min(steps, _LAGS + 1))]
@@ -204,7 +204,7 @@ def _mean(values: NDArray[Any]) -> float:
 
 
 def _ranks(errors: Reals) -> Reals:
-    """Errors may be infinite or span many magnitudes, so it is their ranks that are correlated."""
+    """The errors' ranks, which suit correlation where errors are infinite or vary hugely."""
     _, level, tied = np.unique(errors, return_inverse=True, return_counts=True)
     ranks: Reals = (np.cumsum(tied) - tied / 2)[level]
     return ranks.reshape(errors.shape)

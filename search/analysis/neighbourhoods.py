@@ -28,7 +28,7 @@ _MOST_NODES = 100_000_000
 
 
 class NoExactNeighbourhood(Error):
-    """It is endless or too large to list, or the operator is not one that can be listed."""
+    """A neighbourhood is endless or too large to list, or its operator cannot be listed."""
 
 
 class _Tree(NamedTuple):
@@ -41,7 +41,7 @@ class _Point(NamedTuple):
     start: int
     depth: int
     room: int
-    """The most nodes that the size limit allows here."""
+    """The most nodes that the size limit allows a subtree at this point."""
     op: int
     tree: _Tree
     children: list[_Point]
@@ -50,7 +50,7 @@ class _Point(NamedTuple):
 def neighbourhood(
     operator: Operator | str, parent: Program, mate: Program | str | None = None
 ) -> list[Program]:
-    """The distinct children within the limits, but for the parent and the mate themselves."""
+    """The distinct children that the operator can give within the limits, less the parents."""
     require_program(parent)
     lister = _Lister(parent.problem)
     codes = lister.neighbours(operator, parent, mate)
@@ -195,5 +195,5 @@ class _Lister:
 
 
 def _eligible(points: list[_Point], leaf_bias: float) -> list[_Point]:
-    """A bias of 0 or 1 rules out the leaves or the functions, unless there is nothing else."""
+    """The points that crossover may pick. A bias of 0 or 1 leaves one kind, if there is any."""
     return [point for point in points if leaf_bias != bool(point.children)] or points

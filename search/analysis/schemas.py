@@ -30,19 +30,19 @@ class Instantiation(NamedTuple):
 
 @dataclass(frozen=True)
 class SchemaMeasures:
-    """An entry for each program. All but `instances` are of its longest instantiation, or NaN."""
+    """A schema's measures in each program: its instances, and the rest of the longest, or NaN."""
 
     instances: Integers
     variable_length: Reals
     defining_length: Reals
     disruption: Reals
-    """The share of the crossover points that lie within it."""
+    """The share of the crossover points that lie within the instantiation."""
     biased_disruption: Reals
-    """The thesis's formula for a leaf bias, which is far below the real probability."""
+    """The disruption by the thesis's formula for a leaf bias, far below the real probability."""
     corrected_disruption: Reals
-    """The probability that crossover with the leaf bias picks one of those points."""
+    """The probability that crossover with the leaf bias picks a point in the instantiation."""
     compactness: Reals
-    """1 - disruption"""
+    """The compactness is 1 - disruption."""
 
     def to_json(self) -> list[dict[str, Any]]:
         columns = [column.tolist() for column in vars(self).values()]
@@ -75,7 +75,7 @@ class Schema:
         return {"schema": str(self), "order": self.order, "fixed_length": self.fixed_length}
 
     def count(self, program: Program | str) -> int:
-        """The ways in which a program instantiates it."""
+        """Count the ways in which a program instantiates the schema."""
         return int(self.measure([program]).instances[0])
 
     def measure(self, programs: Iterable[Program | str], leaf_bias: float = 0.1) -> SchemaMeasures:
@@ -105,7 +105,7 @@ class Schema:
         )
 
     def instantiations(self, program: Program | str) -> list[Instantiation]:
-        """Each one, where there are few enough to list."""
+        """List the program's instantiations of the schema, if there are few enough."""
         forest = Forest.of_programs([self.problem.adopt(program)])
         matches = [
             (fragment.places(forest)[:, [not p.is_hole for p in fragment.parts]].tolist(), count)
@@ -125,12 +125,12 @@ class Schema:
 
 
 def _unmistakable(fragment: Fragment) -> str:
-    """`(x 2)` would be a call if the leaf shared its name with a function."""
+    """The fragment's text, with a leaf in brackets, since `(x 2)` could be read as a call."""
     return fragment.text if len(fragment.parts) > 1 else f"({fragment.text})"
 
 
 def _parents(ends: Sequence[int]) -> list[int]:
-    """The branches of a program hang from -1."""
+    """Each node's parent, which is -1 for the root of a branch."""
     parents: list[int] = []
     for node in range(len(ends)):
         parent = node - 1

@@ -36,9 +36,9 @@ class SchemaGeneration:
     generation: int
     instances: int
     bound: float
-    """On the expected instances, from the generation before, with the thesis's disruption."""
+    """The theorem's lower bound on the expected instances, given the generation before."""
     corrected_bound: float
-    """Likewise, with the real probability of choosing a point within an instantiation."""
+    """The same bound, with the real probability of disruption in place of the thesis's."""
     members: int
     """The programs with at least one instance."""
     fitness_ratio: float
@@ -46,7 +46,7 @@ class SchemaGeneration:
     disruption: float
     biased_disruption: float
     corrected_disruption: float
-    """These three are the greatest in the population."""
+    """Each of the three disruptions is the greatest in the population."""
     compactness: float
 
 
@@ -126,7 +126,7 @@ def _draws(gp: GP, search: Search) -> Reals:
 
 
 def _chances_to_win(errors: Reals, size: int) -> Reals:
-    """One tournament of that size. Members of equal error share their chances."""
+    """Each member's chance to win one tournament of that size. Ties share their chances."""
     _, level, tied = np.unique(errors, return_inverse=True, return_counts=True)
     left = np.arange(len(errors), 0, -1)
     lacks_the_best = np.cumprod([1.0, *np.maximum(1 - size / left, 0)])  # the k best, for each k

@@ -17,7 +17,7 @@ class _Walks(State):
     walkers: int
     editor: Editor
     mates: Pool
-    """Where the walkers started."""
+    """The programs at which the walkers started, which are their mates."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""`sexpr analyze schema` and `sexpr analyze landscape`"""
+"""The commands `sexpr analyze schema` and `sexpr analyze landscape`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`sexpr check`"""
+"""The command `sexpr check`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`sexpr compare`"""
+"""The command `sexpr compare`."""
 
 from functools import partial
 from typing import Annotated

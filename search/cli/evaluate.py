@@ -1,4 +1,4 @@
-"""`sexpr eval`"""
+"""The command `sexpr eval`."""
 
 from __future__ import annotations
 

@@ -79,7 +79,7 @@ def _failing(score: Score, cases: Cases) -> Any:
 
 
 def _steps(program: Program, one: Cases) -> list[Step]:
-    """The trace of one case, from after its inputs are bound."""
+    """The steps of the program on one case, from after its inputs are bound."""
     steps = program.problem.scorer.trace(one.table, 0, program.ops, program.values)
     unbound = set(one.columns)
     while steps and isinstance(first := steps[0], Changed) and first.variable in unbound:
@@ -148,7 +148,7 @@ def _describe_step(program: Program, step: Step, texts: dict[int, str]) -> tuple
 
 
 def _node_value(value: Any, type_: Type) -> str:
-    """A trace reports values as Any, in which false is nil."""
+    """A node's value as text. A trace reports values as Any, in which false is nil."""
     if value is None:
         return "false" if str(type_) == "Bool" else "nil"
     return show(value, type_)

@@ -1,4 +1,4 @@
-"""`sexpr export`"""
+"""The command `sexpr export`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`sexpr fit`"""
+"""The command `sexpr fit`."""
 
 from __future__ import annotations
 
@@ -91,7 +91,7 @@ def _read_columns(table: Path, target: str, excluded: list[str], encoding: str) 
 def _save_problem(
     table: Path, columns: InferredColumns, encoding: str, held_out: float, save: Path | None
 ) -> tuple[Path, sexpr.Problem]:
-    """Only a problem that loads is saved, and never over a different file."""
+    """Save the problem if it loads, but never over a different file."""
     from ..fitting.drafting import load_draft, problem_text
 
     table, home = table.resolve(), (save.parent if save else Path()).resolve()

@@ -1,4 +1,4 @@
-"""`sexpr list`"""
+"""The command `sexpr list`."""
 
 from .options import JsonOption
 from .output import print_fields, print_json

@@ -1,4 +1,4 @@
-"""`sexpr new`"""
+"""The command `sexpr new`."""
 
 import shlex
 from enum import StrEnum, auto

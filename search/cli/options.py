@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 def count(text: str | int) -> int:
-    """A whole number, which may be written 25,500 or 1e6."""
+    """Read a whole number, which may be written 25,500 or 1e6."""
     if match := re.fullmatch(r"(\d[\d_]*|\d{1,3}(?:,\d{3})+)(?:[eE](\d\d?))?", str(text)):
         return int(int(match[1].replace(",", "")) * 10 ** int(match[2] or 0))
     raise typer.BadParameter(f"expected a whole number such as 25500 or 1e6, not {text!r}")
@@ -90,7 +90,7 @@ def executor_at(scheduler: str | None) -> Iterator[Executor | None]:
 
 
 def load_problem(problem: str, roots: list[Path] | None = None) -> sexpr.Problem:
-    """From a file, a shipped name or a folder of results. `./NAME` is never the shipped one."""
+    """Load a file, a shipped problem or a folder of results. `./NAME` is never a shipped one."""
     if os.path.isdir(problem) and problem not in shipped_problems():
         return _open(problem).problem
     if problem.lower().endswith((".csv", ".tsv")):
@@ -99,7 +99,7 @@ def load_problem(problem: str, roots: list[Path] | None = None) -> sexpr.Problem
 
 
 def load_program(problem: str, program: str | None, roots: list[Path] | None) -> sexpr.Program:
-    """With no program, the best in a folder of results."""
+    """Load a problem and read a program for it: by default, the best in a folder of results."""
     if program is not None:
         return read_program(load_problem(problem, roots), program)
     if not os.path.isdir(problem):
@@ -108,7 +108,7 @@ def load_program(problem: str, program: str | None, roots: list[Path] | None) ->
 
 
 def read_program(problem: sexpr.Problem, program: str) -> sexpr.Program:
-    """From text, a file, a folder of results or stdin. Text that parses is never a path."""
+    """Read a program from text, a file, a folder or stdin. Text that parses is never a path."""
     if program == "-" and sys.stdin:
         return _parse_bytes(problem, sys.stdin.buffer.read(_MOST_BYTES), "<stdin>")
     try:
@@ -125,7 +125,7 @@ def read_program(problem: sexpr.Problem, program: str) -> sexpr.Program:
 
 
 _MOST_BYTES = 2**24 + 4
-"""More than the parser takes, even at four bytes a character, so that nothing is cut silently."""
+"""The most to read of a program: more than the parser takes, so nothing is cut silently."""
 
 
 def _open(folder: str) -> Saved:

@@ -30,7 +30,7 @@ def print_json(result: Any) -> None:
 
 
 def print_fields(fields: Iterable[tuple[str, str]]) -> None:
-    """A label and its text on each line. Long text is not broken, so that it can be copied."""
+    """Print a label and its text on each line. Long text is unbroken, so it can be copied."""
     rows = list(fields)
     width = max(cell_len(label) for label, _ in rows) + 2
     for label, text in rows:
@@ -61,7 +61,7 @@ def _pad(text: str, width: int) -> str:
 
 
 def _strict(value: Any) -> Any:
-    """JSON has no infinity or NaN, so they become null."""
+    """The value with None for each infinity or NaN, which JSON lacks."""
     match value:
         case float() if not math.isfinite(value):
             return None

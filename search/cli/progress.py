@@ -47,7 +47,7 @@ def live_progress() -> Iterator[Callable[[Progress], None] | None]:
 
 @contextmanager
 def resumable(folder: Path | None) -> Iterator[None]:
-    """Takes SIGTERM as it does Ctrl-C, and after either says how to go on."""
+    """Treat SIGTERM as Ctrl-C, and after either say how to resume."""
     from ..folders.files import MANIFEST
 
     caught = []

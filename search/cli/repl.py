@@ -1,4 +1,4 @@
-"""`sexpr repl`"""
+"""The command `sexpr repl`."""
 
 import sys
 from contextlib import suppress
@@ -36,7 +36,7 @@ def repl(problem: ProblemArgument, root: RootOption = None) -> None:
 
 
 def _read_entry(prompt: str, continuation: str) -> str:
-    """Lines up to the one that closes every bracket."""
+    """Read lines up to the one that closes every bracket."""
     from sexpr.syntax.reader import token_pattern
 
     lines: list[str] = []

@@ -1,4 +1,4 @@
-"""`sexpr report`"""
+"""The command `sexpr report`."""
 
 from __future__ import annotations
 

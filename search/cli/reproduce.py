@@ -1,4 +1,4 @@
-"""`sexpr reproduce`"""
+"""The command `sexpr reproduce`."""
 
 from functools import partial
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`sexpr resume`"""
+"""The command `sexpr resume`."""
 
 from __future__ import annotations
 

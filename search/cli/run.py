@@ -1,4 +1,4 @@
-"""`sexpr run`"""
+"""The command `sexpr run`."""
 
 from __future__ import annotations
 

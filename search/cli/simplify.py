@@ -1,4 +1,4 @@
-"""`sexpr simplify`"""
+"""The command `sexpr simplify`."""
 
 from __future__ import annotations
 

@@ -24,14 +24,14 @@ _CASES_WORTH_HASHING = {"scalar": 0, "lanes": 500, "bits": 30_000}
 
 class Slot(Struct):
     bound: float
-    """Under which it was scored, or NaN if it has not been."""
+    """The bound under which the slot's program was scored, or NaN if it has not been."""
     round: int
     job: int
-    """Its place in that round's request."""
+    """The program's place in the request of the last `round` that asked for its score."""
 
 
 class Memo(FingerprintTable):
-    """It has no slots where scoring is too cheap to memoize, or a host might not repeat itself."""
+    """Recent scores. It has no slots where scoring is cheap, or a host might not repeat itself."""
 
     is_state = False
 
@@ -53,7 +53,7 @@ class Memo(FingerprintTable):
 
 @kernel
 def find(memo: Memo, tree: Tree) -> int:
-    """The program's slot, which is taken from any other that had it."""
+    """Find the program's slot, evicting any other program that had it."""
     index, is_new = insert(memo, fingerprint(tree))
     if is_new:
         memo.slots[index].bound, memo.slots[index].round = math.nan, -1
@@ -75,7 +75,7 @@ def look_up(memo: Memo, index: int, member: Member, bound: float) -> bool:
 
 @kernel
 def job_for(memo: Memo, index: int, next_job: int) -> int:
-    """That of the program's twin in this round, or else the next."""
+    """The job that scores an equal program in this round, or else `next_job`."""
     slot = memo.slots[index]
     if slot.round != memo.round:
         slot.round, slot.job, memo.slot_of_job[next_job] = memo.round, next_job, index

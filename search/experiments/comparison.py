@@ -34,7 +34,7 @@ class Row(NamedTuple):
     mean_processed: float
     effort: int | None
     measures: Mapping[str, Estimate]
-    """Those that any of the runs has a value for."""
+    """An estimate of each measure that any of the runs has a value for."""
 
 
 class Difference(NamedTuple):
@@ -66,7 +66,7 @@ class Comparison(Results):
 
     @cached_property
     def differences(self) -> list[Difference]:
-        """For every pair of strategies on each problem, whether significant or not."""
+        """The tests of every pair of strategies on each problem, significant or not."""
         tests = [
             test
             for rows in self._rows_by_problem().values()
@@ -141,7 +141,7 @@ def _flatten(row: Row) -> dict[str, object]:
 
 
 def _measures_sheet(title: str, columns: Sequence[str], rows: Sequence[Row]) -> Sheet:
-    """Without the rows and columns that would be empty."""
+    """A sheet of these measures, without the rows and columns that would be empty."""
     columns = [name for name in columns if any(_figure(row, name) for row in rows)]
     figures = {row.strategy: [_figure(row, name) for name in columns] for row in rows}
     header = [MEASURES[name].title if name in MEASURES else name for name in columns]

@@ -25,7 +25,7 @@ class Estimate(NamedTuple):
 
 
 def estimate_mean(values: Sequence[float]) -> Estimate:
-    """With Student's t interval."""
+    """Estimate a mean, with Student's t interval."""
     count = len(values)
     if count == 1:
         return Estimate(float(values[0]), count)
@@ -40,7 +40,7 @@ def estimate_mean(values: Sequence[float]) -> Estimate:
 
 
 def estimate_rate(percentages: Sequence[float]) -> Estimate:
-    """Of values that are 0 or 100."""
+    """Estimate a rate from values that are 0 or 100, with Wilson's interval."""
     rate = estimate_mean(percentages)
     low, high = wilson(_successes(rate), rate.samples)
     return rate._replace(low=100 * low, high=100 * high)

@@ -59,7 +59,7 @@ class Record:
     size: int
     height: int
     error: float | None
-    """None when it is infinite."""
+    """The best program's error, or None if it is infinite."""
     hits: int
     worst: float | None = None
     """The total of `:worst`, from which the thesis's fitness is reckoned."""
@@ -75,12 +75,12 @@ class Record:
         return Cell(self.problem, self.strategy, self.budget)
 
     def rank(self) -> tuple[bool, float, int]:
-        """Least for the best run: a solution, then the least error, then the fewest nodes."""
+        """A key that sorts the best run first: solved, then of least error, then smallest."""
         return not self.solved, math.inf if self.error is None else self.error, self.size
 
 
 def list_jobs(cells: Mapping[Cell, tuple[Problem, Strategy]], runs: int, seed: int) -> list[Job]:
-    """The same `runs` seeds for each cell. An impossible cell is refused before any runs."""
+    """List a job for each cell and each of `runs` seeds. An impossible cell is refused now."""
     runs = checked(runs, Annotated[int, Between(1, MAX_JOBS // len(cells))], "the number of runs")
     seed = checked(seed, Seed, "the seed")
     for cell, (problem, strategy) in cells.items():
@@ -122,7 +122,7 @@ def run_jobs(
     executor: Executor | None = None,
     progress: Callable[[Record], object] | None = None,
 ) -> list[Record]:
-    """The records in the order of the jobs. `progress` sees each as it finishes, on this thread.
+    """Run the jobs, and list their records in order. `progress` sees each, on this thread.
 
     Without an executor, the jobs share `workers` cores. An exception or Ctrl-C ends them all.
     """
@@ -178,7 +178,7 @@ def _run_elsewhere(cell: Cell, strategy: Strategy, seed: int, problem: Problem) 
 
 
 def _seed_of_run(seed: int, number: int) -> int:
-    """Hashed, so that experiments with neighbouring seeds share no runs."""
+    """One run's seed, hashed so that experiments with neighbouring seeds share no runs."""
     return int.from_bytes(blake2b(f"{seed} {number}".encode(), digest_size=5).digest())
 
 

@@ -17,7 +17,7 @@ class Measure(NamedTuple):
     read: _Reading
     """A run's value, or None for a run that has none."""
     per: _Reading | None = None
-    """Makes the measure a ratio of totals over the runs, such as steps per climb."""
+    """A denominator, which makes the measure a ratio of totals, such as steps per climb."""
     is_rate: bool = False
 
     def sample(self, records: Sequence[Record]) -> list[float]:

@@ -115,7 +115,7 @@ def _by_strategy(runs: _Runs, problem: str | None) -> tuple[str, dict[str, list[
 
 
 def _legend_below(axes: Axes, entries: Sequence[tuple[object, str]]) -> None:
-    """Strategies have long names, which would cover the data."""
+    """Put the legend below the axes, where the long names of strategies cover no data."""
     columns = max(1, min(4, 70 // (max(len(name) for _, name in entries) + 6)))
     legend(
         axes, entries, loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=4, ncols=columns

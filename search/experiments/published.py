@@ -21,7 +21,7 @@ _NUMBERS = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?")
 
 class Column(NamedTuple):
     statistic: str
-    """mean, min, max or best."""
+    """The statistic is one of mean, min, max and best."""
     measure: str
 
 

@@ -35,7 +35,7 @@ class Figure(NamedTuple):
     high: float | None = None
     p: float | None = None
     differs: bool = False
-    """By more than chance, after correcting for the other tests of its table."""
+    """Whether the two differ beyond chance, after correcting for the table's other tests."""
 
 
 class Reproduction(Results):

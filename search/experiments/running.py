@@ -94,7 +94,7 @@ def reproduce(
 
 
 def reproduction_jobs(tables: Tables = (), *, runs: int = THESIS_RUNS, seed: int = 1) -> list[Job]:
-    """A cell that several tables share is run once."""
+    """List the jobs of these tables. A cell that several tables share is run once."""
     load = cache(sexpr.load)
     cells = dict.fromkeys(row.cell for table in published_tables(tables) for row in table.rows)
     parts = {cell: (load(cell.problem), Strategy.parse(cell.strategy)) for cell in cells}
@@ -133,13 +133,13 @@ def run_experiment(
 
 
 def _distinct(things: Any) -> list[Any]:
-    """Of one thing, or of several."""
+    """The distinct things of an iterable, or a list of one thing that is not iterable."""
     several = isinstance(things, Iterable) and not isinstance(things, str)
     return list(dict.fromkeys(things if several else [things]))
 
 
 def _named(pairs: Iterable[tuple[str, _Thing]]) -> dict[str, _Thing]:
-    """Namesakes are numbered, so that their runs are not pooled."""
+    """The things by name. Namesakes are numbered, so that their runs are not pooled."""
     named: dict[str, _Thing] = {}
     for name, thing in pairs:
         choices = (name if number == 1 else f"{name} ({number})" for number in count(1))

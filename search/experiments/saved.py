@@ -30,19 +30,19 @@ RECORDS = "records.json"
 class StoredCell:
     problem: str
     strategy: str
-    """As it is shown."""
+    """The strategy's name, as the results show it."""
     budget: Count
     spec: Strategy
 
 
 @dataclass(frozen=True)
 class Design:
-    """Each cell is run with each seed."""
+    """The runs that an experiment plans: each cell with each seed."""
 
     cells: tuple[StoredCell, ...]
     seeds: tuple[Seed, ...]
     tables: tuple[Count, ...]
-    """Of the thesis, in a reproduction."""
+    """The numbers of the thesis's tables that a reproduction runs."""
 
     def __post_init__(self) -> None:
         if not 0 < len(self.cells) * len(self.seeds) <= MAX_JOBS:
@@ -67,7 +67,7 @@ class SavedExperiment(Saved):
 
     @property
     def records(self) -> list[Record]:
-        """Of the runs that have ended, in the order of the design."""
+        """The records of the runs that have ended, in the order of the design."""
         return [self._records[key] for key in self.design.runs() if key in self._records]
 
     @property
@@ -89,7 +89,7 @@ class SavedExperiment(Saved):
         return summarise(self.design.tables, self.records)
 
     def extend(self, budget: int) -> None:
-        """Records under other budgets stay in the folder, but are no longer among the results."""
+        """Give every run a new budget. Records under others are kept, but not as results."""
         if self.manifest.kind != "comparison":
             raise Error("a reproduction keeps the budgets of the thesis")
         budget = checked(budget, Count, "the budget")

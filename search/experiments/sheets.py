@@ -32,7 +32,7 @@ def format_number(value: float) -> str:
 
 
 def as_text(sheet: Sheet, width: int | None = None) -> str:
-    """Aligned columns. Those that do not fit in `width` go on below, with the labels repeated."""
+    """The sheet in aligned columns. Those past `width` go below, with the labels repeated."""
     columns = [
         _aligned(cells, left=number < sheet.labels)
         for number, cells in enumerate(zip(sheet.header, *sheet.rows, strict=True))
@@ -57,7 +57,7 @@ def as_markdown(sheet: Sheet) -> str:
 
 
 def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
-    """A column for every key of any row."""
+    """The rows as CSV, with a column for every key of any row."""
     text = io.StringIO()
     writer = csv.DictWriter(text, list(dict.fromkeys(key for row in rows for key in row)))
     writer.writeheader()

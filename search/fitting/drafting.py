@@ -48,7 +48,7 @@ def load_draft(text: str, name: str, roots: Sequence[Path] = ()) -> Problem:
 
 
 def declarations(draft: Draft) -> str:
-    """All of the problem but its cases.
+    """The text of the whole problem, but for its cases.
 
     The target's classes and the inputs' labels are two types, so that no input is mistaken for a
     class of the same name.
@@ -106,7 +106,7 @@ def _label_tests(draft: Draft) -> dict[str, str]:
 
 
 def _logic(draft: Draft) -> list[str]:
-    """What it takes to test the columns that are not numbers, and to choose a class."""
+    """The declarations needed to test columns that are not numbers, and to choose a class."""
     tests = _label_tests(draft)
     lines = [f"(primitive ({quote(name)}) Bool {body})" for name, body in tests.items()]
     uses = ["+ - * % sqrt-abs log1p-abs constant", *map(quote, draft.functions)]

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 __all__ = ["SymbolicClassifier", "SymbolicRegressor"]
 
 BUDGET = 100_000
-"""When neither a budget nor a time is given. A time would make a seeded fit unrepeatable."""
+"""The budget when no limit is given. A time limit would make a seeded fit unrepeatable."""
 
 _Size = Annotated[int, Between(1, CEILING.size)]
 
@@ -75,13 +75,13 @@ class _Symbolic(BaseEstimator):  # type: ignore[misc]
         return hasattr(self, "program_")
 
     def _forget(self) -> None:
-        """A fit that fails must not leave the last one's program with this one's features."""
+        """Drop the last fit, lest a failed one leave the old program with the new features."""
         for name in ("program_", "front_", "history_", "classes_"):
             if hasattr(self, name):
                 delattr(self, name)
 
     def _program(self) -> sexpr.Program:
-        """`program_`, which the user may have replaced."""
+        """Check and give `program_`, which the user may have replaced."""
         check_is_fitted(self)
         program: object = self.program_
         if not isinstance(program, sexpr.Program):

@@ -35,7 +35,7 @@ class Unsaved(Error):
 
 
 class Folder:
-    """Links are never followed, so nothing outside it is read or written."""
+    """A folder of results. Links are never followed, so nothing outside it is read or written."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         require(path, (str, os.PathLike), "the path of a folder")
@@ -63,7 +63,7 @@ class Folder:
 
     @contextmanager
     def decoding(self, name: str) -> Iterator[None]:
-        """Blames this file for any way in which its contents are not as expected."""
+        """Report the named file as damaged if the block finds its contents not as expected."""
         try:
             yield
         except KeyError as missing:
@@ -100,7 +100,7 @@ class Folder:
 
     @contextmanager
     def locked(self) -> Iterator[Self]:
-        """The system lets go of the lock when the process ends, however it does."""
+        """Hold the folder's lock, which the system releases however the process ends."""
         import fcntl
 
         key, busy = os.path.realpath(self.path), f"another search is using {self.path}"
@@ -145,6 +145,6 @@ class Folder:
 
 
 def checksum(content: Any) -> str:
-    """Of the values rather than their layout, so that a change of line endings does no harm."""
+    """A digest of the values and not their layout, so a change of line endings does no harm."""
     text = json.dumps(content, sort_keys=True, separators=(",", ":"))
     return hashlib.sha256(text.encode()).hexdigest()

@@ -42,7 +42,7 @@ class Input:
 
 @dataclass(frozen=True)
 class Reading:
-    """As in `Entry`. These three names are only ever matched, and never used as paths."""
+    """A file that a problem read, as in `Entry`. Its names are matched, never used as paths."""
 
     beside: str
     name: str
@@ -60,7 +60,7 @@ class StoredFitness:
 
 @dataclass(frozen=True)
 class Bindings:
-    """What a folder cannot hold, or must not choose for itself."""
+    """The Python functions that a folder cannot hold, and the ceiling that it must not choose."""
 
     hosts: Hosts | None = None
     fitness: Callable[..., Any] | None = None
@@ -69,7 +69,7 @@ class Bindings:
 
     @classmethod
     def shared_by(cls, problems: Collection[Problem]) -> Bindings:
-        """`resume` takes one function for each name, so the problems must agree on them."""
+        """The bindings that the problems share, since `resume` takes one for each name."""
         hosts = [pair for problem in problems for pair in problem.hosts.items()]
         given = [problem.fitness_arguments for problem in problems if problem.fitness]
         fitnesses = [(each["function"], each["holdout"]) for each in given]

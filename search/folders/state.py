@@ -42,7 +42,7 @@ def discard_state(folder: Folder) -> None:
 
 
 def read_state(folder: Folder, identity: str, trust: bool) -> dict[str, NDArray[Any]] | None:
-    """None if there is none, or if it is another's and not trusted."""
+    """The saved state, or None if there is none, or if it is another's and not trusted."""
     if not folder.has(STATE):
         return None
     data = folder.read(STATE)
@@ -66,7 +66,7 @@ def _seal(digest: bytes) -> bytes:
 
 
 def _key() -> bytes:
-    """Where none can be kept, each is new, and so no seal ever matches."""
+    """The user's key for seals. Where none can be kept, each is new, and no seal matches."""
     folder, key = private_folder(), secrets.token_bytes(_DIGEST)
     if folder is None:
         return key

@@ -31,7 +31,7 @@ class SaveTimer:
 
 @contextmanager
 def signals_deferred(hurry: Callable[[], object]) -> Iterator[list[int]]:
-    """Holds back Ctrl-C or SIGTERM until the block ends, and lists it. A second acts at once."""
+    """Hold back Ctrl-C or SIGTERM until the block ends, and list it. A second acts at once."""
     caught: list[int] = []
     handlers: dict[int, Any] = {}
 

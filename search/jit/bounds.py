@@ -34,7 +34,7 @@ EXIT_STATUS = 70
 _ADDRESS_BITS = 48
 _ADDRESS = (1 << _ADDRESS_BITS) - 1
 _TAGS = 1 << 15 if ARE_CHECKED else 1
-"""The sign bit stays clear. The tag 0 is that of a plain address."""
+"""The number of tags, which leaves the sign bit clear. The tag 0 is that of a plain address."""
 
 _extents = np.zeros((_TAGS, 2), np.int64)
 _extents[0, 1] = _ADDRESS
@@ -97,7 +97,7 @@ def _checker() -> NativeCode:
 
 
 def _forget(identity: int, tag: int) -> None:
-    """The array is gone, so any later use of it fails until its tag comes round again."""
+    """Mark an array as freed, so any later use of it fails until its tag comes round again."""
     del _tag_of[identity]
     _extents[tag, 1] = _extents[tag, 0]
     _labels[tag] = f"the freed {_labels[tag][0]}", _labels[tag][1]
@@ -105,7 +105,7 @@ def _forget(identity: int, tag: int) -> None:
 
 
 def _report(word: int, size: int, kernel: bytes) -> None:
-    """A kernel cannot raise, and must not go on, so this ends the process."""
+    """Report an access out of bounds and end the process, since a kernel cannot raise."""
     try:
         tag = word >> _ADDRESS_BITS & (_TAGS - 1)
         (start, end), (name, unit) = _extents[tag].tolist(), _labels.get(tag, ("an array", 1))

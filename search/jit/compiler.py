@@ -35,7 +35,7 @@ class _Library(JITCodeLibrary):
 
 
 class _Pipeline(Compiler):
-    """numba's own, with a library that sees each kernel's code before LLVM does."""
+    """numba's own pipeline, with a library that sees each kernel's code before LLVM does."""
 
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)
@@ -87,14 +87,14 @@ def callee_type(kernel: Kernel) -> Any:
 
 @cache  # its type holds it only weakly
 def _dispatcher(kernel: Kernel, fingerprint: str | None) -> Any:
-    """A kernel whose globals have changed is compiled anew, to match its caller's fingerprint."""
+    """Compile a kernel as a callee, anew for each fingerprint, as its globals may change."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, **_OPTIONS}
     return numba.njit(_signature(kernel), **options)(kernel.function)
 
 
 @contextmanager
 def _settings_overridden() -> Iterator[None]:
-    """Kernels cannot run as Python, nor unoptimised, whatever the user sets for other code."""
+    """Compile with the JIT on and fully optimised, whatever the user sets for other code."""
     with global_compiler_lock:
         config.reload_config()
         usual = config.DISABLE_JIT, config.OPT, config.BOUNDSCHECK
@@ -150,7 +150,7 @@ class StructType(types.Type):
 
     @property
     def key(self) -> Any:
-        """numba would take two structs of one name, as from a factory, to be the same."""
+        """The struct's class, since numba would take two structs of one name to be the same."""
         return self.struct
 
     def can_convert_to(self, _: Any, other: Any) -> Any:

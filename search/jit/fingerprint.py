@@ -31,7 +31,7 @@ from .intrinsics import Intrinsic
 from .structs import Struct, dtype_of, for_each_type, hints_of
 
 _LIBRARIES = {"builtins", "cmath", "math", "numba", "numpy", "operator", "_operator"}
-"""What these define is fixed by their versions."""
+"""The modules whose definitions are fixed by their versions."""
 _LITERALS = (type(None), type(...), bool, int, str, bytes)
 _LARGEST_COPIED = 10**6
 """numba builds in the address of an array of more bytes than this, and not its contents."""
@@ -81,7 +81,7 @@ class Fingerprints:
         yield from (self._value(value, names, ()) for value in values)
 
     def _value(self, value: Any, names: list[str], modules: tuple[ModuleType, ...]) -> Any:
-        """`modules` are those through which the value was reached."""
+        """Describe a value in full. `modules` are those through which it was reached."""
 
         def each(values: Any) -> list[Any]:
             return [self._value(item, names, modules) for item in values]
@@ -186,7 +186,7 @@ def _codes_within(code: CodeType) -> Iterator[CodeType]:
 
 
 def _globals_read(code: CodeType) -> list[str]:
-    """`dis.get_instructions` would add a tenth of a second to every start."""
+    """The globals that the code loads. `dis` would add a tenth of a second to every start."""
     steps, found, high = code.co_code, set(), 0
     for operation, low in zip(steps[::2], steps[1::2], strict=True):
         if operation == _LOAD_GLOBAL:
@@ -205,7 +205,7 @@ def _digest(parts: list[Any]) -> str:
 
 @cache
 def _toolchain() -> str:
-    """What every kernel depends on besides itself."""
+    """The digest of what every kernel depends on besides itself."""
     folders = [Path(each).parent for each in (__file__, elementary.__file__, emit.__file__)]
     files = [path for folder in folders for path in sorted(folder.glob("*.py"))]
     files += Path().glob(".numba_config.yaml")

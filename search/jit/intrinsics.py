@@ -35,7 +35,7 @@ class Intrinsic:
 
 
 def _intrinsic(*parameters: Any, gives: type[R]) -> Callable[[Any], Callable[..., R]]:
-    """The function takes an LLVM builder before the arguments, and emits the operation.
+    """Declare an intrinsic. Its function takes an LLVM builder first, and emits the operation.
 
     It reaches the contents of an array only through a pointer that `checked` gave.
     """
@@ -51,7 +51,7 @@ def multiply_high(builder: Any, a: Any, b: Any) -> Any:
 
 @_intrinsic(int, int, gives=int)
 def wrapping_add(builder: Any, a: Any, b: Any) -> Any:
-    """numba's own + and * tell LLVM that they never overflow."""
+    """Add modulo 2⁶⁴. numba's own + and * tell LLVM that they never overflow."""
     return builder.add(a, b)
 
 
@@ -97,7 +97,7 @@ def copy_words(builder: Any, target: Any, to: Any, source: Any, start: Any, coun
 
 @_intrinsic(Floats, Floats, int, gives=float)
 def dot(builder: Any, a: Any, b: Any, count: Any) -> Any:
-    """Summed in 16 interleaved totals, so that it is quick, and the same on every processor."""
+    """The dot product, in 16 interleaved totals: quick, and the same on every processor."""
     from numba.core import cgutils
 
     a, b = (checked(builder, array, builder.mul(count, _INT(8))) for array in (a, b))

@@ -64,7 +64,7 @@ class Kernel:
 
     @property
     def address(self) -> int:
-        """Of a C function. With a warm cache this does not even import numba."""
+        """The kernel's address as a C function. With a warm cache, numba is not imported."""
         if self._code is None:
             with COMPILING:
                 self._code = self._code or NativeCode(self._assembly(), bounds.imports())
@@ -98,7 +98,7 @@ class Kernel:
 
     @property
     def _numba_type_(self) -> Any:
-        """What numba asks of a global name that it does not know."""
+        """The kernel's type, which numba asks of any global that it does not know."""
         from .compiler import callee_type
 
         return callee_type(self)

@@ -32,12 +32,12 @@ _EXACT = {
     *("ceil", "copysign", "fabs", "floor", "fma", "fmax", "fmin", "fmod"),
     *("nextafter", "rint", "round", "sqrt", "trunc"),
 }
-"""IEEE 754 defines these to the last bit, so any library's will do."""
+"""The functions that IEEE 754 defines to the last bit, so that any library's will do."""
 _INEXACT_INTRINSIC = re.compile(r"llvm\.(a?(sin|cos|tan)|exp(2|10)?\.|log|pow|fmuladd)")
 
 
 def hide_from_optimiser(module: Any) -> None:
-    """Keep LLVM from working out such a call with its own libm, or turning it into another."""
+    """Keep LLVM from folding or rewriting a call of an elementary function with its own libm."""
     for function in module.functions:
         if (name := _c_name(function.name)) in _OURS:
             plain = declare(module, name, function.function_type)

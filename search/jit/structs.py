@@ -39,7 +39,7 @@ T = TypeVar("T")
 
 
 def for_each_type(function: Callable[[Any], T]) -> Callable[[Any], T]:
-    """`functools.cache`, whose own signature does not admit classes."""
+    """Cache a function of a type. The signature of `functools.cache` does not admit classes."""
     return cache(function)
 
 
@@ -107,7 +107,7 @@ def fields_of(struct: type[Struct]) -> dict[str, Field]:
 
 @for_each_type
 def dtype_of(hint: Any) -> np.dtype[Any]:
-    """A word for each field, those of base classes first, so a struct can stand for its base."""
+    """A struct's layout: a word for each field, its base's first, so it can stand for its base."""
 
     def storage(field: Any) -> Any:
         if kind_of(field) is Kind.TUPLE:
@@ -124,12 +124,12 @@ _BY_ADDRESS: WeakValueDictionary[int, Struct] = WeakValueDictionary()
 
 
 class Struct:
-    """Fields start as zero. Kernels may exchange struct fields, but never repoint an array."""
+    """A record for kernels, all zero at first. They may swap its structs, but not its arrays."""
 
     layout: ClassVar[np.dtype[Any] | None] = None
     """An existing record type, where the annotations name some of its fields."""
     is_state: ClassVar[bool] = True
-    """False for tables and scratch, which `arrays` leaves out."""
+    """Whether `arrays` includes this struct, which is false for tables and scratch."""
 
     def __init__(self, **values: object) -> None:
         self._record = np.zeros(1, dtype_of(type(self)))
@@ -152,7 +152,7 @@ class Struct:
             yield from part.parts()
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        """All its state by dotted name, as views that hold until a kernel next runs."""
+        """The struct's state by dotted name, as views that hold until a kernel next runs."""
         fields = fields_of(type(self)).items()
         found = {name: self._record[name] for name, field in fields if field.kind is Kind.SCALAR}
         found |= self._arrays

@@ -32,7 +32,7 @@ def below(rng: Random, count: int) -> int:
 
 @kernel
 def uniform(rng: Random) -> float:
-    """In [0, 1)."""
+    """Draw a number from [0, 1)."""
     return (bits(rng) & (2**53 - 1)) * 2.0**-53
 
 

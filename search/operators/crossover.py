@@ -37,7 +37,7 @@ class _Biased(Editor):
 
 @dataclass(frozen=True)
 class Crossover(Operator):
-    """Koza's: each point is a leaf with probability `leaf_bias`, and otherwise a function."""
+    """Koza's crossover: each point is a leaf with probability `leaf_bias`, or else a function."""
 
     name = "gp-xo"
     is_crossover = True
@@ -74,7 +74,7 @@ def _headless(editor: _Biased, shop: Workshop) -> bool:
 
 @dataclass(frozen=True)
 class FairCrossover(Operator):
-    """Every node is as likely as another."""
+    """A crossover in which every node is as likely a point as another."""
 
     name = "fair-xo"
     is_crossover = True
@@ -91,7 +91,7 @@ def _fair(editor: Editor, shop: Workshop) -> bool:
 
 @dataclass(frozen=True)
 class HeightFairCrossover(Operator):
-    """Every height of subtree is as likely as another, and then every subtree of that height."""
+    """A crossover that picks a height of subtree evenly, and then any subtree of that height."""
 
     name = "height-fair-xo"
     is_crossover = True
@@ -140,7 +140,7 @@ def _measure_subtrees(shop: Workshop, tree: Tree, sort: int) -> int:
 
 @dataclass(frozen=True)
 class StrongContextCrossover(Operator):
-    """D'haeseleer's: the same path leads from the root to both points."""
+    """D'haeseleer's strong crossover: the same path leads from the root to both points."""
 
     name = "strong-context-xo"
     is_crossover = True
@@ -170,7 +170,7 @@ def _strong_context(editor: Editor, shop: Workshop) -> bool:
 
 @dataclass(frozen=True)
 class WeakContextCrossover(Operator):
-    """D'haeseleer's: the mate gives any part of the subtree that the strong version would take."""
+    """D'haeseleer's weak crossover: the mate gives any part of the subtree at the same path."""
 
     name = "weak-context-xo"
     is_crossover = True

@@ -23,18 +23,18 @@ grammar_of = lru_cache(maxsize=32)(Grammar)
 
 
 class Workshop(TreeBuilder):
-    """An operator reads `parent` and `mate`, and answers with `cut` and `graft`."""
+    """An operator's workspace: it reads `parent` and `mate`, and sets `cut` and `graft`."""
 
     fresh: Grammar
-    """Of whole random programs."""
+    """The grammar of whole random programs."""
     stubs: Grammar
-    """Of a leaf for each sort, or its shortest trees if it has none."""
+    """The grammar of stubs: a leaf of each sort, or its shortest trees if it has no leaf."""
     parent: Tree
     mate: Tree
     cut: Tree
     graft: Tree
     draft: Pool
-    """Empty, for a graft that is not a part of either program."""
+    """An empty pool in which to write a graft that is not a part of either program."""
     nodes: Ints
     """Scratch, with a place for each node of a program."""
 
@@ -54,9 +54,9 @@ class Editor(Struct):
     """An operator as kernels hold it. One with settings or tables of its own is a subclass."""
 
     edit: Callable[[Editor, Workshop], bool]
-    """False if this draw found nothing to do; it is then called again."""
+    """The kernel that proposes an edit. If it gives false, it found none, and is called again."""
     is_crossover: bool
-    """Its graft is a subtree of the mate, so the reverse edit makes a second child."""
+    """Whether the graft is a subtree of the mate, so the reverse edit makes a second child."""
     redraws: bool
     """Whether an edit that is over the limits is drawn again, or gives the parent."""
     pass_on: float
@@ -92,7 +92,7 @@ def propose_draft(shop: Workshop, cut: Tree) -> bool:
 
 @kernel
 def one_of(editor: Editor, rng: Random) -> Editor:
-    """The operator to use next, if this is a mix."""
+    """Draw the operator to use next, which is the editor itself unless that is a mix."""
     while editor.pass_on > 0.0 and uniform(rng) < editor.pass_on:
         editor = editor.other
     return editor

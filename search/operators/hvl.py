@@ -105,7 +105,7 @@ def write_stub(shop: Workshop, sort: int, level: int) -> bool:
 
 @dataclass(frozen=True)
 class JuelsWattenberg(Operator):
-    """Any node becomes a leaf or a function, with even odds.
+    """Juels and Wattenberg's mutation: any node becomes a leaf or a function, with even odds.
 
     Arguments that are left over are dropped at random, and missing ones are new leaves.
     """

@@ -16,13 +16,13 @@ class Initialisation(Settings):
     noun = "initialisation"
 
     def shapes(self) -> tuple[Shape, ...]:
-        """Each program takes one of these at random."""
+        """The shapes, of which each random program takes one."""
         raise NotImplementedError
 
 
 @dataclass(frozen=True)
 class Full(Initialisation):
-    """Every leaf is at the given depth."""
+    """Koza's full method: every leaf is at the given depth."""
 
     name = "full"
     height: Height = 5
@@ -33,7 +33,7 @@ class Full(Initialisation):
 
 @dataclass(frozen=True)
 class Grow(Initialisation):
-    """Each node is any symbol, and the program's height is from `low` to `high`."""
+    """Koza's grow method: each node is any symbol, and the height is from `low` to `high`."""
 
     name = "grow"
     low: Height = 5
@@ -50,7 +50,7 @@ class Grow(Initialisation):
 
 @dataclass(frozen=True)
 class Ramped(Grow):
-    """For each height from `low` to `high`, half are full and half are grown up to it."""
+    """Ramped half-and-half: at each height from `low` to `high`, half are full and half grown."""
 
     name = "ramped"
     low: Height = 2

@@ -19,7 +19,7 @@ _MOST_PARTS = 100
 
 @dataclass(frozen=True, init=False)
 class Mix(Operator):
-    """`Mix((0.9, Crossover()), (0.1, "subtree"))`, which is `(mix 0.9 gp-xo 0.1 subtree)`."""
+    """A weighted choice: `Mix((0.9, "gp-xo"), (0.1, "hvl"))` is `(mix 0.9 gp-xo 0.1 hvl)`."""
 
     name = "mix"
     parts: tuple[tuple[float, Operator], ...]

@@ -106,7 +106,7 @@ def _wrap(moves: Moves, shop: Workshop, cut: Tree) -> bool:
 
 @kernel
 def _slot_for(shop: Workshop, op: Op, sort: int) -> int:
-    """Any argument of that sort, or NOWHERE."""
+    """Draw one of the symbol's slots that takes the sort, or give NOWHERE."""
     chosen, found = NOWHERE, 0
     for slot in range(op.arity):
         if shop.space.arguments[op.arguments + slot] == sort:
@@ -127,6 +127,6 @@ def _grow(moves: Moves, shop: Workshop, sort: int, shape: int, most: int, level:
 
 @kernel
 def _nudged(space: Space, rng: Random, op: Op, value: float) -> float:
-    """By a factor, which may be anywhere from a fraction of a percent to several times."""
+    """Scale a constant at random, by anything from a fraction of a percent to several times."""
     spread = 2.0 * math.exp(-6.0 * uniform(rng))
     return within_range(space, op, value * math.exp(spread * normal(rng)))

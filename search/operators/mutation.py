@@ -16,12 +16,12 @@ from .points import ANY_SORT, EITHER, FUNCTION, NOWHERE, any_subtree, pick, sort
 
 class _Regrower(Editor):
     grammar: Grammar
-    """With a shape for each height, from 0 up."""
+    """The grammar of new subtrees, with a shape for each height from 0 up."""
 
 
 @dataclass(frozen=True)
 class SubtreeMutation(Operator):
-    """Koza's: any subtree is replaced by a new one, grown to at most `height`."""
+    """Koza's mutation: any subtree is replaced by a new one, grown to at most `height`."""
 
     name = "subtree"
     height: Height = 4
@@ -41,7 +41,7 @@ def _regrow(editor: _Regrower, shop: Workshop) -> bool:
 
 @dataclass(frozen=True)
 class Permute(Operator):
-    """Koza's: the arguments of a function take a new order, among those of the same sort."""
+    """Koza's permutation: a function's arguments are reordered, among those of the same sort."""
 
     name = "permute"
 
@@ -72,7 +72,7 @@ def _permute(editor: Editor, shop: Workshop) -> bool:
 
 @dataclass(frozen=True)
 class Hoist(Operator):
-    """Kinnear's: a branch is replaced by one of its own smaller subtrees."""
+    """Kinnear's hoist: a branch is replaced by one of its own smaller subtrees."""
 
     name = "hoist"
 
@@ -95,7 +95,7 @@ def hoist(shop: Workshop, cut: Tree) -> bool:
 
 @dataclass(frozen=True)
 class Create(Operator):
-    """Kinnear's: a new random program, as at the start."""
+    """Kinnear's create: the child is a new random program, as at the start of a search."""
 
     name = "create"
 

@@ -1,4 +1,4 @@
-"""Choosing a node."""
+"""Choosing the node at which an operator acts."""
 
 from ..jit import kernel
 from ..numeric.random import below, uniform
@@ -25,7 +25,7 @@ def sort_of(shop: Workshop, tree: Tree) -> int:
 
 @kernel
 def pick(shop: Workshop, tree: Tree, sort: int, kind: int) -> int:
-    """A node of that sort and kind, each as likely as another, or NOWHERE."""
+    """Draw a node of the given sort and kind uniformly, or give NOWHERE if there is none."""
     for _ in range(_GUESSES):
         node = tree.start + below(shop.rng, size(tree))
         if _matches(shop, tree, node, sort, kind):
@@ -40,13 +40,13 @@ def pick(shop: Workshop, tree: Tree, sort: int, kind: int) -> int:
 
 @kernel
 def pick_listed(shop: Workshop, count: int) -> int:
-    """One of the first entries of `shop.nodes`."""
+    """Draw one of the first `count` entries of `shop.nodes`, or give NOWHERE."""
     return shop.nodes[below(shop.rng, count)] if count else NOWHERE
 
 
 @kernel
 def pick_biased(shop: Workshop, tree: Tree, sort: int, leaf_bias: float) -> int:
-    """A leaf with the given probability and else a function, if there are both."""
+    """Draw a leaf with the given probability and else a function, if there are both."""
     kind = LEAF if uniform(shop.rng) < leaf_bias else FUNCTION
     while True:
         node = pick(shop, tree, sort, kind)

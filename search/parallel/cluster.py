@@ -33,7 +33,7 @@ def cluster(address: str) -> Iterator[Cluster]:
 
 
 class Cluster(Executor):
-    """Unlike Dask's own executor, it uploads a bulky problem once."""
+    """An executor on a Dask cluster. Unlike Dask's own, it uploads a bulky problem once."""
 
     def __init__(self, client: Any) -> None:
         self._client = client

@@ -18,14 +18,14 @@ _inherited: list[Callable[[], Any]] = []
 
 
 def can_fork() -> bool:
-    """Another thread might hold a lock, which in the copy nothing would ever release."""
+    """Whether forking is safe. Another thread's lock would never be released in the copy."""
     is_alone = threading.active_count() == 1
     return sys.platform == "linux" and is_alone and not multiprocessing.current_process().daemon
 
 
 @contextmanager
 def forked(tasks: Sequence[Callable[[], T]], count: int) -> Iterator[list[Future[T]]]:
-    """The copies end when the block does, or when this process does, however it is killed."""
+    """Run the tasks in forks, which end with the block or this process, however it is killed."""
     lifeline, ours = os.pipe()
     context = multiprocessing.get_context("fork")
     processes = ProcessPoolExecutor(count, context, _begin, (tasks, lifeline, ours))

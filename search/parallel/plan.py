@@ -39,7 +39,7 @@ _HEAVY = 25_000
 
 @dataclass(frozen=True)
 class Plan:
-    """With the problem, these fix the result, but for where `seconds` cuts it short."""
+    """A run's settings. With the problem they fix the result, unless `seconds` cuts it short."""
 
     strategy: Strategy
     seed: Seed
@@ -47,7 +47,7 @@ class Plan:
     start: tuple[str, ...]
     islands: Several
     first_budget: Count | None
-    """A strategy may lay out its schedule by this, and keeps it when the budget is raised."""
+    """The budget that the run began with, by which a strategy may have laid out its schedule."""
     budget: Count | None
     seconds: Positive | None
 
@@ -68,14 +68,14 @@ def checked_workers(workers: int | None, executor: Executor | None) -> int | Non
 
 
 def usual_workers(problem: Problem) -> int:
-    """A host's functions may keep state, so they are shared between threads only on request."""
+    """The default number of workers, which is 1 where a host's functions might keep state."""
     if problem.calls_python:
         return 1
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def islands_for(problem: Problem, strategy: Strategy, budget: int | None, workers: int) -> int:
-    """What `workers` alone asks for. It measures no time, so it is the same on any machine."""
+    """The islands that `workers` alone implies. It measures no time, so any machine agrees."""
     if workers == 1:
         return 1
     if not (problem.calls_python or _is_heavy(problem)):  # a short run would only be weakened

@@ -29,5 +29,5 @@ def versions() -> dict[str, str]:
 
 
 def _is_sibling(path: Path) -> bool:
-    """These are inside the package when it is installed, and beside it in a checkout."""
+    """Whether a file is inside the package when it is installed, but beside it in a checkout."""
     return path.parts[0] in ("search", "grammars", "problems")

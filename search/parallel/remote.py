@@ -82,7 +82,7 @@ def _lost(failure: BaseException) -> Error:
 
 
 def _renew_lock() -> None:
-    """A forked child lacks the thread that may have been opening a problem."""
+    """Replace the lock in a forked child, which lacks any thread that was holding it."""
     global _opening
     _opening = threading.Lock()
 

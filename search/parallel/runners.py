@@ -1,4 +1,4 @@
-"""Who runs the islands: this process's threads, or any executor."""
+"""What runs the islands: this process's threads, or any executor."""
 
 from __future__ import annotations
 
@@ -56,7 +56,7 @@ class LocalRunner:
 
 
 class RemoteRunner:
-    """Sends an island's state away for a short while, and takes on the state that comes back.
+    """A runner that sends each island's state to an executor, and takes on what comes back.
 
     A task that is lost can be made again, and one may stay away between calls of `advance`.
     """

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def segment_length(problem: Problem, size: int) -> int:
-    """The cases of a task. Packed into bits, the scorer's own segment is too little work."""
+    """The number of cases in a task. In bits, the scorer's own segment is too little work."""
     cases, scoring = problem.cases, problem.checked.scoring
     if problem.scorer.shape != "bits":
         return SEGMENT

@@ -44,7 +44,7 @@ class Worker(Struct):
     task: Task
     begun: int
     ended: int
-    """Two locks, each released as a signal."""
+    """`begun` and `ended` are locks, each released as a signal."""
 
 
 class ThreadPool(Struct):
@@ -53,26 +53,26 @@ class ThreadPool(Struct):
     release: Callable[[int], None]
     workers: Array[Worker]
     size: int
-    """The first worker is the calling thread."""
+    """The number of workers, of which the first is the calling thread."""
     is_closed: bool
     cases: int
     divisor: float
     is_open_ended: bool
     is_scalar: bool
     length: int
-    """Of a segment."""
+    """The number of cases in a segment."""
     is_even: bool
     scores: Array[Member]
-    """For each segment, each candidate's score on it."""
+    """Each candidate's score on each segment."""
     scores_address: int
     candidate_work: int
-    """A moving average, since a walk mixes candidates that are soon abandoned with others."""
+    """The work of a candidate: a moving average, since some are soon abandoned and some not."""
 
     request: Task
     segments: int
     groups: int
     lock: int
-    """The lock on the rest."""
+    """The lock that guards the fields below."""
     taken: int
     status: int
     slack: float
@@ -90,7 +90,7 @@ class SharedRequest(Struct):
 
 @kernel
 def _wait(threads: ThreadPool, lock: int) -> None:
-    """Waking a thread can take longer than a task, so spin a little before sleeping."""
+    """Acquire a lock, spinning first, since waking a thread can take longer than a task."""
     for _ in range(_SPINS):
         if threads.acquire(lock, 0) & 1:
             return
@@ -193,7 +193,7 @@ def _work(threads: ThreadPool, task: Task) -> None:
 
 @kernel
 def _add_segments(threads: ThreadPool, candidate: Member, index: int) -> None:
-    """The candidate holds its first segment's score."""
+    """Add the later segments' scores to the candidate, which holds that of the first."""
     request, total = threads.request, candidate.error
     for segment in range(1, threads.segments):
         part = threads.scores[segment * request.count + index]

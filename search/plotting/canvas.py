@@ -66,7 +66,7 @@ def figure_of(axes: Axes) -> Figure:
 
 
 def legend(axes: Axes, entries: Iterable[tuple[Any, str]] | None = None, **options: Any) -> None:
-    """Of the labelled artists, or of pairs of an artist and its name, which may be any text."""
+    """Add a legend of the labelled artists, or of `entries`, whose names may be any text."""
     pairs = list(entries or zip(*axes.get_legend_handles_labels(), strict=True))
     # matplotlib hides a label that starts with an underscore, so the names go in afterwards.
     box = axes.legend([artist for artist, _ in pairs], ["-"] * len(pairs), **_LEGEND | options)
@@ -75,13 +75,13 @@ def legend(axes: Axes, entries: Iterable[tuple[Any, str]] | None = None, **optio
 
 
 def count_along(axis: Axis) -> None:
-    """Whole ticks, such as 3, 20k and 1.5M."""
+    """Give the axis whole ticks, such as 3, 20k and 1.5M."""
     axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     axis.set_major_formatter(EngFormatter(sep="", usetex=False, useMathText=False))
 
 
 def drawable(values: ArrayLike | Sequence[Any]) -> NDArray[np.float64]:
-    """With gaps for None, for infinities, and for numbers so large that an axis would overflow."""
+    """The values as floats, with NaN for None, and for numbers that would overflow an axis."""
     numbers = np.asarray(values, dtype=float)
     return np.where(np.abs(numbers) < _HUGE, numbers, np.nan)
 
@@ -114,7 +114,7 @@ def short(text: str) -> str:
 
 
 def as_svg(figure: Figure) -> str:
-    """The same figure gives the same bytes. The viewer's fonts set its text, in any script."""
+    """The figure as SVG, the same bytes each time. The viewer's fonts set its text."""
     svg = io.StringIO()
     settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "sexpr", "svg.image_inline": True}
     with matplotlib.rc_context(settings), warnings.catch_warnings():

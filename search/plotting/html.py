@@ -19,7 +19,7 @@ def facts_html(facts: Iterable[tuple[str, str]]) -> str:
 
 
 def figure_html(figure: Figure) -> str:
-    """As an image, so that the ids and styles of one figure cannot reach another."""
+    """The figure as an image, so that its ids and styles cannot reach another figure."""
     from .canvas import as_svg
 
     data = base64.b64encode(as_svg(figure).encode()).decode()

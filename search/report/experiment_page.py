@@ -18,7 +18,7 @@ _ERRORS = "A dot for each run's best program, and a bar at the median."
 
 
 def experiment_page(results: Results, problems: Mapping[str, Problem]) -> Page:
-    """The best programs are drawn for those `problems` that are given."""
+    """The page of an experiment, which draws the best programs of the given `problems`."""
     records, names = results.records, list(dict.fromkeys(cell.problem for cell in results.cells))
     headlines = [
         (f"{len(records):,}", "runs"),

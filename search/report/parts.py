@@ -47,11 +47,11 @@ class Page(NamedTuple):
     title: str
     subtitle: str
     headlines: Sequence[tuple[str, str]]
-    """A figure, and what it is."""
+    """The figures at the top of the page, each with its label."""
     sections: Sequence[Section]
     warnings: Sequence[str] = ()
     versions: Mapping[str, str] | None = None
-    """Of the code that ran the search."""
+    """The versions of the code that ran the search."""
 
 
 def chart(

@@ -34,7 +34,7 @@ _FARTHEST = 1e4
 
 
 def error(result: Result, axes: Axes | None = None) -> Figure:
-    """The error of the best program so far, and the mean error."""
+    """Plot the error of the best program so far, and the mean error."""
     require_result(result)
     history = result.history
     axes = _timeline(result, "Error", "error", axes)
@@ -43,7 +43,7 @@ def error(result: Result, axes: Axes | None = None) -> Figure:
 
 
 def fitness(result: Result, axes: Axes | None = None) -> Figure:
-    """The thesis's fitness, worst + 1 - error, as a percentage of a perfect program's."""
+    """Plot the thesis's fitness, worst + 1 - error, as a percentage of a perfect program's."""
     require_result(result)
     worst, history = result.program.problem.cases.total_worst, result.history
     if worst is None:
@@ -53,7 +53,7 @@ def fitness(result: Result, axes: Axes | None = None) -> Figure:
 
 
 def hits(result: Result, axes: Axes | None = None) -> Figure:
-    """The cases that are got right."""
+    """Plot the hits of the best program so far, and the mean hits."""
     require_result(result)
     if result.program.problem.checked.scoring.open_ended:
         raise NothingToPlot("an open-ended problem has no hits")
@@ -77,7 +77,7 @@ def height(result: Result, axes: Axes | None = None) -> Figure:
 
 
 def size_per_height(result: Result, axes: Axes | None = None) -> Figure:
-    """How bushy the programs are."""
+    """Plot how bushy the programs are."""
     require_result(result)
     history = result.history
     axes = _timeline(result, "Size to height", "nodes a level", axes)
@@ -86,7 +86,7 @@ def size_per_height(result: Result, axes: Axes | None = None) -> Figure:
 
 
 def annealing(result: Result, axes: Axes | None = None) -> Figure:
-    """The current program's error as the temperature falls."""
+    """Plot the current program's error as the temperature falls."""
     require_result(result)
     history = result.history
     if not history.temperature.any():
@@ -110,7 +110,7 @@ def annealing(result: Result, axes: Axes | None = None) -> Figure:
 
 
 def climbs(result: Result, axes: Axes | None = None) -> Figure:
-    """The current program's error, with a change of colour at each restart."""
+    """Plot the current program's error, with a change of colour at each restart."""
     require_result(result)
     history = result.history
     if history.censuses or history.temperature.any() or not history.climbs.any():
@@ -169,6 +169,6 @@ def _frame_errors(axes: Axes, history: History) -> None:
 
 
 def _what_is_averaged(history: History) -> str:
-    """A walk stands on one program, so its mean size is always whole."""
+    """The label of the mean. A walk has one program, so its mean size is always whole."""
     is_mean = history.censuses or (history.mean_size % 1 > 0).any()
     return "population mean" if is_mean else "current"

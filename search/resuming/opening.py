@@ -25,7 +25,7 @@ def open_folder(
     holdout: Callable[..., Any] | None = None,
     ceiling: Limits = CEILING,
 ) -> SavedRun | SavedExperiment:
-    """What `out=` or `--out` has saved so far, even while its search goes on.
+    """Open what `out=` or `--out` has saved so far, even while its search goes on.
 
     A problem that calls Python opens without `hosts` or `fitness`, but needs them to score again.
     """

@@ -52,7 +52,7 @@ class Monitor:
         return self.result(self.reason)
 
     def result(self, stopped: Stop, finished: bool = True) -> Result:
-        """The best so far, polished in the time that is left if it is `finished`."""
+        """The result so far, polished in the time that is left if it is `finished`."""
         left = self._seconds - self._search.seconds
         return self._search.result(stopped, finished=finished, seconds=left)
 

@@ -46,7 +46,7 @@ def resume_run(
     trust: bool,
     progress: Report | None,
 ) -> Result:
-    """`plan` is the saved one, perhaps with other limits. The caller holds the lock."""
+    """Finish a saved run, under a plan that may have new limits. The caller holds the lock."""
     folder, manifest, stored = saved.folder, saved.manifest, saved.stored
     if stored and stored.ends(plan):
         return saved.result
@@ -98,7 +98,7 @@ def _repeat(search: AnySearch, saved: SavedRun, progress: Report | None) -> bool
 
 
 def _identity(manifest: Manifest) -> str:
-    """All that the state depends on."""
+    """A digest of all that the saved state depends on."""
     settings = manifest.settings | {"budget": None, "seconds": None}
     return checksum(encode([engine_digest(), manifest.problems, settings]))
 
@@ -139,7 +139,7 @@ class _SavingRun:
         return result
 
     def _is_due(self) -> bool:
-        """Only just after some candidates, so that saving never keeps a slow one from ending."""
+        """Whether to save: only just after a candidate, lest saving keep a slow one from ending."""
         before, self._seen = self._seen, self._search.processed
         return self._seen > before and self._timer.is_due
 

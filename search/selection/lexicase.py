@@ -32,9 +32,9 @@ class CaseFilter(Selector):
     has_epsilon: bool
     cases: int
     order: Ints
-    """Every case once. A selection shuffles those that it takes to the front."""
+    """A permutation of the cases. A selection shuffles those that it takes to the front."""
     epsilons: Floats
-    """For each case, or NaN until it is needed."""
+    """Each case's epsilon, or NaN until it is needed."""
     disputed: Ints
     """A bit for each case on which the survivors differ."""
     survivors: Ints
@@ -56,12 +56,12 @@ class CaseFilter(Selector):
 
 
 class _Groups(CaseFilter):
-    """Members with the same errors stand or fall together, so only one of them is filtered."""
+    """Members grouped by equal errors, so that only the head of each group need be filtered."""
 
     heads: Ints
     groups: int
     following: Ints
-    """From a group's head, each leads to the next."""
+    """The next member of each member's group, starting from the group's head."""
     sizes: Ints
     buckets: Ints
 
@@ -95,7 +95,7 @@ class Lexicase(Selection):
 
 @dataclass(frozen=True)
 class EpsilonLexicase(Lexicase):
-    """A case also leaves those within its errors' median absolute deviation of the best."""
+    """Lexicase that also keeps those within a case's median absolute deviation of the best."""
 
     name = "epsilon-lexicase"
     has_epsilon = True
@@ -178,7 +178,7 @@ def filter_by_cases(lexicase: CaseFilter, pool: Pool, rng: Random, count: int) -
 
 @kernel
 def _filter_by_misses(lexicase: CaseFilter, pool: Pool, rng: Random, count: int) -> int:
-    """Cases on which the survivors agree change nothing, so each is drawn from the others."""
+    """Filter rows of bits, drawing from the disputed cases after any that changes nothing."""
     survivors, words, kept = lexicase.survivors, pool.row_words, 0
     while count > 1:
         case = below(rng, lexicase.cases) if kept else _draw_disputed(lexicase, pool, rng, count)
@@ -195,7 +195,7 @@ def _filter_by_misses(lexicase: CaseFilter, pool: Pool, rng: Random, count: int)
 
 @kernel
 def _draw_disputed(lexicase: CaseFilter, pool: Pool, rng: Random, count: int) -> int:
-    """A case that some of the survivors hit and some miss, or -1."""
+    """Draw a case that some of the survivors hit and some miss, or give -1."""
     rows, words, disputed, total = pool.rows, pool.row_words, lexicase.disputed, 0
     first = lexicase.survivors[0] * words
     for word in range(words):
@@ -236,7 +236,7 @@ def _epsilon(lexicase: CaseFilter, pool: Pool, case: int) -> float:
 
 @kernel
 def _median(numbers: Floats, count: int) -> float:
-    """The lower one, by Hoare's FIND, which reorders the numbers."""
+    """The lower median, found by Hoare's FIND, which reorders the numbers."""
     low, high, middle = 0, count - 1, (count - 1) >> 1
     while low < high:
         pivot, left, right = numbers[middle], low, high

@@ -23,7 +23,7 @@ class Selector(Struct):
     """A selection scheme as kernels hold it."""
 
     prepare: Callable[[Selector, Pool, Random], None]
-    """Called when the population has changed. It is always full."""
+    """The kernel to call when the population has changed. The population is always full."""
     choose: Callable[[Selector, Pool, Random], int]
 
 
@@ -32,7 +32,7 @@ class Selection(Settings):
     noun = "selection"
 
     def detail(self, problem: Problem) -> Detail:
-        """What it reads in the population's rows."""
+        """What this selection needs each member's row to hold."""
         return Detail.NONE
 
     def build(self, trial: Trial, population: int) -> Selector:
@@ -42,7 +42,7 @@ class Selection(Settings):
 class TournamentSelector(Selector):
     size: int
     order: Ints
-    """Every member once. A tournament shuffles its competitors to the front."""
+    """A permutation of the members. A tournament shuffles its competitors to the front."""
 
     def __init__(self, size: int, population: int, **kernels: object) -> None:
         order = np.arange(population, dtype=np.int64)
@@ -51,7 +51,7 @@ class TournamentSelector(Selector):
 
 @dataclass(frozen=True)
 class Tournament(Selection):
-    """The best of `size` different members."""
+    """A parent is the best of `size` different members."""
 
     name = "tournament"
     size: Count = 7
@@ -72,7 +72,7 @@ def _winner(tournament: TournamentSelector, pool: Pool, rng: Random) -> int:
 
 @kernel
 def compete(tournament: TournamentSelector, pool: Pool, rng: Random, sign: float) -> int:
-    """The competitor with the least error, or with a sign of -1 the greatest."""
+    """Hold a tournament, and give the member of least error, or with a sign of -1 the greatest."""
     order, members, count, chosen, least = tournament.order, pool.members, pool.count, 0, math.inf
     for place in range(tournament.size):
         other = place + below(rng, count - place)
@@ -88,14 +88,14 @@ class _Wheel(Selector):
     edges: Floats
     """The running total of the members' weights."""
     sectors: Ints
-    """The wheel in as many equal parts as there are members, and the first member in each."""
+    """The first member in each sector, with the wheel cut into one equal sector per member."""
     worst: float
     scaled: bool
 
 
 @dataclass(frozen=True)
 class Roulette(Selection):
-    """In proportion to fitness, which is the total :worst + 1 - error where there is a :worst.
+    """Selection in proportion to fitness: the total :worst + 1 - error, if there is a :worst.
 
     The thesis's scaling stretches fitness so that the best has twice the mean, and squares it.
     """

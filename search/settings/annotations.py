@@ -15,7 +15,7 @@ from ..jit.structs import hints_of
 
 MOST = 2**62
 _NOT_FINITE = tuple(map(str, (math.inf, -math.inf, math.nan)))
-"""JSON has no such numbers, so they are written as this text."""
+"""The text that stands for the floats that JSON lacks."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Mismatch(ValueError):
 
 
 def convert(value: Any, hint: Any) -> Any:
-    """The value as the annotation describes it. A class may have its own method `convert`."""
+    """Convert a value to what the annotation describes. A class may have its own `convert`."""
     origin, arguments = get_origin(hint), get_args(hint)
     if origin in (Union, UnionType):
         (kind,) = (option for option in arguments if option is not NoneType)

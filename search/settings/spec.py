@@ -120,7 +120,7 @@ def keyword(key: str) -> str:
 
 
 def checked(value: Any, hint: Any, what: str) -> Any:
-    """A Python value or a node as what the annotation describes. Text stands for its SPEC."""
+    """Convert a Python value or a node to fit an annotation, or refuse it, naming it `what`."""
     span = None
     if isinstance(value, Node) and not _is_settings(hint):
         span, value = value.span, _plain(value)

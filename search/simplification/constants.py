@@ -26,7 +26,7 @@ _MOST_DIGITS = 6
 
 
 def folded(node: Node) -> Iterator[Program]:
-    """The program with this subtree as one constant, if it is one and can be written so."""
+    """Yield the program with this subtree as one constant, if it is one and can be written so."""
     symbols = node.program.problem.vocabulary.symbols
     leaves = [
         opcode
@@ -43,7 +43,7 @@ def folded(node: Node) -> Iterator[Program]:
 
 
 def rounded(node: Node) -> Iterator[Program]:
-    """The program with this constant cut to fewer digits, the fewest first."""
+    """Yield the program with this constant cut to fewer digits, the fewest first."""
     value, distribution = node.value, node.symbol.distribution
     if distribution and not isinstance(distribution, Choice) and isinstance(value, float):
         for digits in range(1, _MOST_DIGITS + 1):

@@ -43,7 +43,7 @@ class Shrinker(Struct):
     has_bits: bool
     words: int
     baseline: Ints
-    """The original's errors or misses."""
+    """The original program's errors or misses, which no case may exceed."""
     original: Pool
     smallest: Pool
     current: Pool
@@ -54,7 +54,7 @@ class Shrinker(Struct):
     seen: Seen
     node: int
     option: int
-    """Where the sweep has got to."""
+    """The sweep's next edit is this option at `node`: a leaf, or a part of the subtree."""
     is_sweep_fruitful: bool
     draws: int
     passes: int

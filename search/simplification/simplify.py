@@ -32,7 +32,7 @@ _ROUNDS = 40
 
 
 def simplify(program: Program, *, passes: int = PASSES) -> Program:
-    """A program that is no larger, and no worse on any of its problem's training cases.
+    """Find a program that is no larger, and no worse on any of its problem's training cases.
 
     It scores at most `passes` programs, and stops sooner after some ten seconds' work.
     """
@@ -57,7 +57,7 @@ class Simplifier:
 
     @property
     def passes(self) -> int:
-        """The programs that have been scored."""
+        """The number of programs that have been scored."""
         return self._shrinker.passes
 
     def run(self) -> Scored | None:
@@ -106,7 +106,7 @@ class Simplifier:
         return self._work(shrinker.passes + 1, edits=False) and shrinker.is_accepted
 
     def _work(self, passes: int, *, edits: bool) -> bool:
-        """False if it used up a round."""
+        """Shrink for up to one round of work. False if the round ran out first."""
         session = self._shrinker.scorer.session
         session.request["work_left"] = ROUND
         session.check(status := shrink(self._shrinker, passes, edits))

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class Breeder:
-    """Makes and varies a problem's programs, within its limits. Not to be shared by threads."""
+    """A maker of a problem's programs and their children. Threads must not share one."""
 
     def __init__(
         self, problem: Problem, *, seed: int | None = None, init: Initialisation | str = "grow"
@@ -40,7 +40,7 @@ class Breeder:
     def vary(
         self, operator: Operator | str, parent: Program, mate: Program | None = None
     ) -> Program:
-        """A child, which is the parent where the operator can do nothing within the limits."""
+        """Make a child, which is the parent if the operator can do nothing within the limits."""
         if operator not in self._editors:
             self._editors[operator] = checked(operator, Operator, "the operator").build(self._space)
         editor = self._editors[operator]

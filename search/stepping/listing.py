@@ -37,7 +37,7 @@ class ModuleListing:
 
 
 def list_modules(search: Search) -> ModuleListing:
-    """A module's name may pass to another once no program calls it."""
+    """List a search's modules and genotypes. A name may be reused once nothing calls it."""
     require(search, Search, "a Search, which holds the population")
     state, notation = search.trial.state, search.problem.notation
     if not isinstance(state, Modular):

@@ -23,7 +23,7 @@ _ENDLESS = 1 << 40
 
 
 def string_length(vocabulary: Vocabulary, height: int) -> int:
-    """Of one branch."""
+    """The number of genes in the string of one branch."""
     width = max(len(symbol.arguments) for symbol in vocabulary.symbols)
     return height + 1 if width == 1 else int((width ** (height + 1) - 1) // (width - 1))
 
@@ -43,18 +43,18 @@ class Encoding(Struct):
     rng: Random
     length: int
     spans: Ints
-    """The genes of a subtree, by the level of its root."""
+    """The number of genes in a subtree, by the level of its root."""
     alleles: Ints
     edges: Ints
-    """Of the runs of `alleles`: each branch's symbols, and then its leaves."""
+    """Where each run of `alleles` begins. Each branch has one of its symbols, and one of leaves."""
     runs: Ints
-    """For each gene, that from which it is drawn."""
+    """The run of `alleles` from which each gene is drawn."""
     extra_sizes: Ints
-    """By the levels left and the opcode, how many nodes it needs beyond the fewest for its sort."""
+    """The nodes that an opcode needs beyond the fewest for its sort, by the levels left."""
     rows: int
     symbols: int
     spare_sizes: Ints
-    """Of each branch: the size limit, less the fewest nodes."""
+    """The nodes that each branch can spare: the size limit, less the fewest that it needs."""
     holes: Array[Hole]
 
     def __init__(self, space: Space, rng: Random) -> None:

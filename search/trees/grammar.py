@@ -35,7 +35,7 @@ class Shape(NamedTuple):
 
 class Rule(Struct):
     first: int
-    """Its productions follow each other from here, the likeliest first."""
+    """The first of the rule's productions, which follow each other, the likeliest first."""
     smallest: int
     least_size: int
 
@@ -48,7 +48,7 @@ class Production(Struct):
     first_child: int
     arity: int
     extra_size: int
-    """How many more nodes it needs than the smallest production of its rule."""
+    """How many more nodes this production needs than the smallest of its rule."""
 
 
 class Grammar(Struct):
@@ -92,7 +92,7 @@ class _Goal(NamedTuple):
 class _Found(NamedTuple):
     rule: int
     log_probability: float
-    """That a tree grown freely to the ceiling meets the goal."""
+    """The log of the probability that a tree grown freely to the ceiling meets the goal."""
     least_size: int
 
 

@@ -49,17 +49,17 @@ class Member(Struct):
 
 
 class Pool(Struct):
-    """An empty pool has room for four programs. To add more, kernels first ask `has_room`."""
+    """A list of programs. An empty one has room for four; for more, kernels ask `has_room`."""
 
     ops: Shorts
     depths: Shorts
-    """Of each node, in its branch."""
+    """The depth of each node in its branch."""
     values: Ints
     has_values: bool
     """Without ephemerals, `values` is empty and never touched."""
     used: int
     capacity: int
-    """What kernels may use, which can be less than the arrays hold."""
+    """The nodes that kernels may use, which can be fewer than the arrays hold."""
     wanted: int
     """The nodes that a kernel last found no room for."""
     members: Array[Member]
@@ -151,7 +151,7 @@ class Pool(Struct):
 
 @kernel
 def has_room(pool: Pool, nodes: int) -> bool:
-    """If not, the kernel returns to Python, which makes the room and calls it again."""
+    """Whether the nodes fit. If not, the kernel must return, to be given room and called again."""
     pool.wanted = nodes if pool.used + nodes > pool.capacity else 0
     return pool.wanted == 0
 

@@ -12,7 +12,7 @@ _SLOTS = 1 << 16
 
 class Seen(FingerprintTable):
     era: int
-    """Raising it forgets them all."""
+    """A number that is mixed into every key, so that raising it forgets all the programs."""
 
     def __init__(self) -> None:
         super().__init__(_SLOTS)
@@ -20,7 +20,7 @@ class Seen(FingerprintTable):
 
 @kernel
 def keep_if_new(seen: Seen, pool: Pool) -> bool:
-    """Drop the pool's last member if it has been seen."""
+    """Drop the pool's last member if it has been seen. True if it is new, and so is kept."""
     low, high = fingerprint(program(pool, pool.count - 1))
     if insert(seen, Fingerprint(low, high ^ seen.era)).is_new:
         return True

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from sexpr import Program
 
 TALLEST = 60_000
-"""Depths have 16 bits."""
+"""The greatest height, given that depths have 16 bits."""
 
 _FIXED, _CHOICE, _UNIFORM_INT, _UNIFORM_FLOAT, _NORMAL_INT, _NORMAL_FLOAT = range(6)
 
@@ -33,13 +33,13 @@ class Op(Struct):
     sort: int
     arity: int
     arguments: int
-    """Where its arguments' sorts begin in `Space.arguments`."""
+    """Where the sorts of the symbol's arguments begin in `Space.arguments`."""
     first_alternative: int
-    """Where the symbols with its sort and arguments, itself among them, begin in `Space.ranked`."""
+    """Where the symbols with this sort and arguments, this one too, begin in `Space.ranked`."""
     alternatives: int
     distribution: int
     parameters: int
-    """Where those of its distribution begin in `Space.parameters`."""
+    """Where the parameters of the symbol's distribution begin in `Space.parameters`."""
 
 
 class SortRange(Struct):
@@ -62,9 +62,9 @@ class Space(Struct):
     branches: int
     height: int
     size: int
-    """Of each branch."""
+    """`height` and `size` are the limits on each branch."""
     largest: int
-    """Of a whole program."""
+    """The most nodes in a whole program."""
     has_values: bool
 
     def __init__(self, vocabulary: Vocabulary, height: int, size: int) -> None:
@@ -158,7 +158,7 @@ def is_continuous(op: Op) -> bool:
 
 @kernel
 def within_range(space: Space, op: Op, value: float) -> float:
-    """The nearest that a continuous ephemeral could draw."""
+    """The nearest number to the value that a continuous ephemeral could draw."""
     if op.distribution == _NORMAL_FLOAT:
         return min(max(value, -1e300), 1e300)
     low, high = space.parameters[op.parameters], space.parameters[op.parameters + 1]
@@ -167,7 +167,7 @@ def within_range(space: Space, op: Op, value: float) -> float:
 
 @kernel
 def draw_symbol(space: Space, rng: Random, first: int, end: int) -> int:
-    """An opcode from a part of `ranked`."""
+    """Draw an opcode from a part of `Space.ranked`."""
     return space.ranked[first + below(rng, end - first)]
 
 

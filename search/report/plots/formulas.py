@@ -36,7 +36,7 @@ _CURVE_POINTS = 400
 
 
 def fit(result: Result | Program, output: str | None = None, axes: Axes | None = None) -> Figure:
-    """A curve through the cases if there is one input, and otherwise predicted against actual."""
+    """Plot a curve through the cases if there is one input, and else predicted against actual."""
     require(result, (Result, Program), "a run's result or a program")
     program = result if isinstance(result, Program) else result.program
     problem, outputs = program.problem, float_outputs(program.problem)
@@ -79,7 +79,7 @@ def fit(result: Result | Program, output: str | None = None, axes: Axes | None =
 
 
 def front(result: Result, axes: Axes | None = None) -> Figure:
-    """The least error that was found at each size."""
+    """Plot the least error that was found at each size."""
     require_result(result)
     problem, programs = result.program.problem, [each.program for each in result.front]
     if len(programs) < 2:
@@ -108,7 +108,7 @@ def float_outputs(problem: Problem) -> list[str]:
 
 
 def can_run(problem: Problem) -> bool:
-    """A problem from a folder may lack the Python functions that it calls."""
+    """Whether the problem's hosts are all bound, as they may not be in one from a folder."""
     return len(problem.hosts) == len(problem.checked.hosts)
 
 

@@ -31,7 +31,7 @@ _MOST_BINS = 40
 def distribution(
     result: Result, trait: Literal["hits", "size", "height"], axes: Axes | None = None
 ) -> Figure:
-    """A histogram for each generation, on end, and darker where there are more programs."""
+    """Plot a histogram for each generation, on end, darker where there are more programs."""
     require_result(result)
     if trait not in _UNITS:
         raise Error(f"a distribution is of hits, size or height, not of {trait!r}")

@@ -57,13 +57,13 @@ class _Adapting(Modular):
     epoch: int
     epoch_began: int
     blocks: int
-    """The most to judge after one generation."""
+    """The most blocks to judge after one generation."""
     draws_left: int
     judged: FingerprintTable
     """The blocks that have been judged lately."""
     survivors: int
     order: Ints
-    """The members, best first."""
+    """The indices of the members, best first."""
     tallest: int
 
     def serve(self, trial: Trial) -> None:
@@ -156,7 +156,7 @@ def _end_judging(gp: _Adapting, has_adopted: bool) -> None:
 
 @kernel
 def _renew(gp: _Adapting) -> bool:
-    """The next generation is the best of this one, and new programs."""
+    """Fill the next generation with the best of this one, and then new random programs."""
     while gp.filled < gp.size:
         if not has_room(gp.children, gp.library.space.largest):
             return False
@@ -170,7 +170,7 @@ def _renew(gp: _Adapting) -> bool:
 
 @kernel
 def _propose_blocks(gp: _Adapting, trial: Trial) -> bool:
-    """Each is scored in place of the last branch of the member that it comes from."""
+    """Propose blocks to be scored, each in place of the last branch of its own member."""
     while gp.draws_left and trial.batch.count < gp.blocks:
         if not has_room_for_child(gp, trial):
             return False
@@ -187,7 +187,7 @@ def _propose_blocks(gp: _Adapting, trial: Trial) -> bool:
 
 @kernel
 def _is_worth_judging(gp: _Adapting, block: Tree) -> bool:
-    """Blocks of many inputs are the commonest but are seldom perfect, so most are passed over."""
+    """Whether to score a block. Most with many inputs are passed over, being seldom perfect."""
     if not is_block(gp.finder, block):
         return False
     inputs = count_ones(inputs_in(gp.finder, block))
@@ -198,7 +198,7 @@ def _is_worth_judging(gp: _Adapting, block: Tree) -> bool:
 
 @kernel
 def _adopt_perfect(gp: _Adapting, trial: Trial) -> bool:
-    """The first of the blocks just scored that is perfect and makes a new function."""
+    """Adopt the first of the blocks just scored that is perfect and makes a new function."""
     for index in range(trial.batch.count):
         probe = program(gp.children, index)
         block = branch(probe, probe.end - 1)

@@ -49,23 +49,23 @@ def can_judge_by_cases(problem: Problem) -> bool:
 
 class Usage(Struct):
     node: int
-    """Where the block was last seen."""
+    """The node at which the block was last seen, in `member`."""
     member: int
     users: int
     error: float
-    """Their mean."""
+    """The mean error of the members that use the block."""
 
 
 class BlockFinder(Struct):
-    """Tables and scratch."""
+    """The tables and scratch with which fit blocks are found."""
 
     is_state = False
 
     tallest: int
     variables: Ints
-    """By opcode, whether it names an input, a state variable or an ADF's parameter."""
+    """Whether each opcode names an input, a state variable or an ADF's parameter."""
     inputs: Ints
-    """By opcode, the bit of the input that it names."""
+    """The bit of the input that each opcode names, or 0."""
     changes: Ints
     """For each case, a bit for each input that is not as in the first case."""
     cases: int
@@ -110,7 +110,7 @@ class BlockFinder(Struct):
 
 @kernel
 def is_block(finder: BlockFinder, tree: Tree) -> bool:
-    """One function of leaves would be no more than the function."""
+    """Whether a subtree has a block's height. One of height 1 would add nothing to its root."""
     return 1 < height(tree) <= finder.tallest
 
 
@@ -131,7 +131,7 @@ def inputs_in(finder: BlockFinder, block: Tree) -> int:
 
 @kernel
 def is_perfect(finder: BlockFinder, inputs: int, scored: Pool, index: int) -> bool:
-    """On the cases that differ from the first only in these inputs, if each of them does vary."""
+    """Whether a scored block hits each case in which only its inputs vary, and they all do."""
     varied = 0
     for case in range(finder.cases):
         if finder.changes[case] & ~inputs == 0:
@@ -146,7 +146,7 @@ def is_perfect(finder: BlockFinder, inputs: int, scored: Pool, index: int) -> bo
 
 @kernel
 def adopt_best_used(finder: BlockFinder, library: Library, genotypes: Pool) -> bool:
-    """Of the new blocks that a fiftieth of the members use, the one whose users do best."""
+    """Adopt the new block whose users do best, among those that a fiftieth of the members use."""
     _tally_usages(finder, genotypes)
     usages, enough = finder.usages, max(2, genotypes.count // 50)
     for _ in range(_TRIES):
@@ -191,7 +191,7 @@ def _note_usage(finder: BlockFinder, block: Tree, member: int, error: float) -> 
 
 @kernel
 def adopt(finder: BlockFinder, library: Library, block: Tree) -> bool:
-    """Make it a module with a parameter for each variable in it, unless there is one already."""
+    """Make the block a module, with a parameter for each of its variables, unless one exists."""
     module, parameters = open_module(library, block), finder.parameters
     if module == FULL:
         return False

@@ -43,7 +43,7 @@ class _Compressing(Modular):
 
 @dataclass(frozen=True)
 class BuildingBlocks(Modules):
-    """Koza's: in a share of the children, the subtree at one function becomes a new leaf."""
+    """Koza's operator: in a share of the children, a function's subtree becomes a new leaf."""
 
     name = "define-building-block"
     rate: Share = 0.1
@@ -54,7 +54,7 @@ class BuildingBlocks(Modules):
 
 @dataclass(frozen=True)
 class Compression(Modules):
-    """Angeline's: the top `depth` levels of a subtree become a function of what lies below them.
+    """Angeline's operator: a subtree's top `depth` levels become a function of what lies below.
 
     In a share of the children, `expansion` replaces one call with its definition.
     """

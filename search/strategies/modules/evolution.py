@@ -24,11 +24,11 @@ if TYPE_CHECKING:
 class Modular(Evolution):
     library: Library
     shop: Workshop
-    """One that knows the modules."""
+    """A workshop whose space includes the modules."""
     genotypes: Pool
-    """Of the population."""
+    """The genotype of each member of the population."""
     children: Pool
-    """Of the batch."""
+    """The genotype of each member of the batch."""
 
     def __init__(self, gp: GP, trial: Trial, places: int, **fields: object) -> None:
         if gp.steady:
@@ -66,7 +66,7 @@ def breed_children(gp: Modular, trial: Trial) -> bool:
 
 @kernel
 def has_room_for_child(gp: Modular, trial: Trial) -> bool:
-    """To unfold it, to rewrite it three times, and for one module."""
+    """Whether there is room to unfold a child, to rewrite it three times, and for one module."""
     largest = gp.library.space.largest
     return (
         has_room(trial.batch, largest)
@@ -77,7 +77,7 @@ def has_room_for_child(gp: Modular, trial: Trial) -> bool:
 
 @kernel
 def unfold_next_child(gp: Modular, trial: Trial) -> None:
-    """One that would pass the limits gives way to a copy of a selected member."""
+    """Unfold the next child into the batch. One over the limits gives way to a selected member."""
     index = trial.batch.count
     while not unfold(gp.library, program(gp.children, index), EVERY_CALL, trial.batch):
         parent = gp.selector.choose(gp.selector, gp.genotypes, trial.rng)

@@ -20,7 +20,7 @@ from .unfolding import EVERY_CALL, unfold
 
 @kernel
 def add_grown(library: Library, shop: Workshop, tallest: int, pool: Pool) -> None:
-    """By Koza's grow method, a level shorter each time that it unfolds past the limits."""
+    """Add a program by Koza's grow method, a level shorter each time that it is over the limits."""
     space, start = library.space, pool.used
     for ceiling in range(min(tallest, space.height), 0, -1):
         fits = True
@@ -59,7 +59,7 @@ def _grow(library: Library, shop: Workshop, sort: int, tallest: int, pool: Pool)
 
 @kernel
 def _draw(library: Library, shop: Workshop, sort: int, is_root: bool) -> int:
-    """Any symbol or module of the sort, but no leaf at the root where there are functions."""
+    """Draw a symbol or module of the sort, but no leaf at the root if there are functions."""
     symbols = library.space.sorts[sort]
     first = symbols.first
     if is_root and symbols.first_function < symbols.end:

@@ -24,7 +24,7 @@ class Frame(Struct):
     scope: int
     """The frame of the body that these nodes are written in."""
     call: Tree
-    """In a body's frame, the call. It lies in the frame below."""
+    """The call whose body this frame unfolds, which lies in the frame below."""
 
 
 class Scratch(Struct):
@@ -37,23 +37,23 @@ class Scratch(Struct):
 
 
 class Library(Struct):
-    """The opcodes after the vocabulary's stand for parameters, and those after them for modules.
+    """The modules. Opcodes past the vocabulary's stand for parameters, and then for modules.
 
     Every body uses each of its parameters and has at least two other nodes, so a genotype is never
     larger or taller than the program that it unfolds into.
     """
 
     space: Space
-    """With an entry for each module, by which every operator takes it for a primitive."""
+    """The search's space, with an entry for each module, so operators take it for a primitive."""
     ops: Array[Op]
     arguments: Ints
-    """The space's own tables, which are state here."""
+    """`ops` and `arguments` are the space's own tables, listed here so that they are saved."""
     first_parameter: int
     first_module: int
     bodies: Pool
-    """Of size 0 where a place is free."""
+    """Each module's body, which has size 0 where the place is free."""
     free: int
-    """No place before this one is."""
+    """The first place that may be free."""
     made: int
     scratch: Scratch
 
@@ -108,7 +108,7 @@ def append_copy(pool: Pool, source: Pool, node: int, level: int) -> None:
 
 @kernel
 def open_module(library: Library, original: Tree) -> int:
-    """An opcode, or FULL. Append the body to `bodies`, and then close it or drop it."""
+    """Begin a module, and give its opcode or FULL. Append its body, then close or drop it."""
     bodies = library.bodies
     while library.free < bodies.count and bodies.members[library.free].size:
         library.free += 1
@@ -123,7 +123,7 @@ def open_module(library: Library, original: Tree) -> int:
 
 @kernel
 def append_parameter(library: Library, module: int, number: int, opcode: int, level: int) -> bool:
-    """In place of a node with that opcode. If that makes too many, the module is dropped."""
+    """Append a parameter in place of a node with that opcode, or drop a module with too many."""
     if number == MOST_PARAMETERS:
         drop_module(library)
         return False

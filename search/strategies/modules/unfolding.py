@@ -12,7 +12,7 @@ EVERY_CALL = -1
 
 @kernel
 def unfold(library: Library, genotype: Tree, only: int, pool: Pool) -> bool:
-    """Add it to the pool with one call replaced by its body, or EVERY_CALL and those within.
+    """Add a genotype to the pool, with the call at `only`, or EVERY_CALL, replaced by its body.
 
     False if that would pass the limits, which is seen before more than they allow is written.
     """

@@ -17,7 +17,7 @@ _THESIS_STEP = 500
 
 
 class Cooling(Struct):
-    """With no `hot`, the temperature stays 0."""
+    """A cooling schedule in progress. If `hot` is 0, the temperature stays 0."""
 
     hot: float
     cold: float
@@ -53,7 +53,7 @@ class Annealed(Strategy):
 
 @kernel
 def allowance(cooling: Cooling, trial: Trial) -> float:
-    """How much worse the next candidate may be and still be accepted.
+    """Draw how much worse the next candidate may be and still be accepted.
 
     Drawing this first lets the scorer abandon a candidate that is beyond it. A loss of fitness d
     is within it with probability exp(-d / temperature), where fitness runs from 0 to 1: in units

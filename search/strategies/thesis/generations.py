@@ -33,7 +33,7 @@ class Evolution(State):
     editor: Editor
     brood: int
     generations: int
-    """Those after the first, random one."""
+    """The generations that have been bred, which leaves out the first, random one."""
     filled: int
     """The places in the next generation that are spoken for."""
 
@@ -141,7 +141,7 @@ def select(gp: Evolution, trial: Trial) -> int:
 
 @kernel
 def add_offspring(gp: Evolution, trial: Trial, places: int) -> None:
-    """The children of two parents, `brood` for each of one or two places."""
+    """Select two parents, and add `brood` children for each of one or two places."""
     parents, batch, editor = gp.population, trial.batch, one_of(gp.editor, trial.rng)
     parent, mate = select(gp, trial), select(gp, trial)
     end = batch.count + places * gp.brood

@@ -37,12 +37,12 @@ class SteadyState(Evolution):
     copy_share: float
     losers: TournamentSelector
     unprepared: int
-    """Births since the selector was prepared."""
+    """The births since the selector was last prepared."""
 
 
 @dataclass(frozen=True)
 class GP(Generational):
-    """When `steady`, each child at once replaces the worst of seven members.
+    """Genetic programming. When `steady`, each child at once replaces the worst of seven members.
 
     With a `sample`, each generation is scored on a new draw of that many cases.
     """

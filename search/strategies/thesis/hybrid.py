@@ -31,7 +31,7 @@ class Hybrid(Evolution):
     is_climbing: bool
     starts: Ints
     climbed: Pool
-    """Where the finished climbs ended."""
+    """The program at which each finished climb ended."""
     mates_randomly: bool
     mates_with_best: bool
     mates: Ints
@@ -45,7 +45,7 @@ class Hybrid(Evolution):
 
 @dataclass(frozen=True)
 class Hybridised(Generational):
-    """`every` so many generations, each of the `fittest` climbs for `evaluations` candidates.
+    """GP in which, `every` so many generations, the `fittest` each climb for `evaluations`.
 
     Where the climbs end is put in the next generation, without being counted again.
     """

@@ -34,12 +34,12 @@ class _Strings(Evolution):
     children: Genomes
     is_uniform: bool
     mutation: float
-    """The rate of a Poisson process along the string."""
+    """The rate of mutation, as that of a Poisson process along the string."""
 
 
 @dataclass(frozen=True)
 class LinearGP(Strategy):
-    """`mutation` is the probability that each gene of a child is drawn again."""
+    """EP-I, in which `mutation` is the probability that each gene of a child is drawn again."""
 
     name = "ep-i"
     crossover: Literal["one-point", "uniform"] = "one-point"
@@ -52,7 +52,7 @@ class LinearGP(Strategy):
         return self.selection.detail(problem)
 
     def limits(self, problem: Problem) -> tuple[int, int]:
-        """The height is that of the full tree, so by default it keeps the strings short."""
+        """The limits, with a default height that keeps the full tree's string short."""
         height, size = super().limits(problem)
         if self.height is None:
             height = min(height, TALLEST_DRAWN)

@@ -19,7 +19,7 @@ class Modules(Settings):
     noun = "kind of module"
 
     def reads_cases(self, gp: GP, problem: Problem) -> bool:
-        """Whether it must know which cases each candidate missed."""
+        """Whether this kind of module must know which cases each candidate missed."""
         return False
 
     def begin(self, gp: GP, trial: Trial) -> State:

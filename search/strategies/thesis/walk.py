@@ -23,15 +23,15 @@ MATE_TRIES = 10
 
 
 class Walk(State):
-    """Its population is the one current program."""
+    """A walk in progress, whose population is the one current program."""
 
     editor: Editor
     cooling: Cooling
     alternates: bool
-    """Every second candidate is a new random program."""
+    """Whether every second candidate is a new random program."""
     patience: int
     stalled: int
-    """Candidates without progress. When there have been `patience`, a new climb starts."""
+    """The candidates since the last progress. After `patience` of them, a new climb starts."""
     ties_are_progress: bool
     mate: Pool
     mate_tries: int
@@ -40,9 +40,9 @@ class Walk(State):
     accepted: int
     climbs: int
     steps: int
-    """Strict improvements."""
+    """The number of strict improvements."""
     evaluations: int
-    """Candidates, other than the first of each climb."""
+    """The number of candidates, other than the first of each climb."""
     climb_steps: int
     climb_evaluations: int
     best_error: float
@@ -74,7 +74,7 @@ def _begin(trial: Trial, operator: Operator, **settings: object) -> Walk:
 
 @dataclass(frozen=True)
 class HillClimbing(Strategy):
-    """Accepts what is no worse, and restarts after `max_mutations` without an improvement."""
+    """A climber that accepts what is no worse, and restarts after `max_mutations` with no gain."""
 
     name = "sihc"
     max_mutations: Count = 500
@@ -86,7 +86,7 @@ class HillClimbing(Strategy):
 
 @dataclass(frozen=True)
 class Annealing(Annealed):
-    """Accepts what is worse too, less and less often."""
+    """Simulated annealing, which accepts what is worse too, less and less often."""
 
     name = "sa"
     operator: Operator = HVL()
@@ -97,7 +97,7 @@ class Annealing(Annealed):
 
 @dataclass(frozen=True)
 class CrossoverClimbing(Strategy):
-    """Climbs by crossing with a random mate, which lasts `mate_tries` without an improvement.
+    """A climber that crosses with a random mate, changed after `mate_tries` with no gain.
 
     It restarts after `xo_tries` without an acceptance.
     """
@@ -114,7 +114,7 @@ class CrossoverClimbing(Strategy):
 
 @dataclass(frozen=True)
 class LangClimbing(Strategy):
-    """Lang's: a random program and a cross with a random mate take turns. It never restarts."""
+    """Lang's climber: random programs and crosses with random mates take turns, with no restart."""
 
     name = "lang"
     operator: Operator = Crossover()

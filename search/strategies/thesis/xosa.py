@@ -29,7 +29,7 @@ class Pair(State):
     xo_tries: int
     tries: int
     is_renewing: bool
-    """The batch is a newcomer, which replaces the weaker program whatever its error."""
+    """Whether the batch is a newcomer, which replaces the weaker program whatever its error."""
     first_allowance: float
     second_allowance: float
     accepted: int
