@@ -1,6 +1,16 @@
-"""Several searches in a ring, each of which now and then passes its best program to the next.
+"""The island model: searches in a ring, each of which passes its best program to the next.
 
-They meet after fixed numbers of candidates, so the result does not depend on who runs them.
+    islands = searches with their own seeds, and equal shares of the budget
+    repeat:
+        advance every island to the end of the epoch
+        if any has solved the problem: stop
+        each island tries the best program of the one before it
+
+Epochs lengthen as the run goes on. They end after fixed numbers of candidates, so the result does
+not depend on who runs the islands.
+
+For the model, see Whitley, Rana and Heckendorn, The island model genetic algorithm: on
+separability, population size and convergence, 1999.
 """
 
 from __future__ import annotations

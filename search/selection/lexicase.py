@@ -1,6 +1,16 @@
-"""Lexicase selection (Spector 2012) and epsilon-lexicase (La Cava, Spector and Danai 2016).
+"""Lexicase and epsilon-lexicase selection.
 
-Cases are taken in a random order, and each leaves only the members that do best on it.
+    survivors = the whole population
+    for each case, in a random order, until one survivor is left:
+        keep the survivors whose error on the case is within epsilon of the least among them
+    the parent is any survivor
+
+Epsilon is 0, or in epsilon-lexicase, the median absolute deviation of the whole population's finite
+errors on the case.
+
+Spector, Assessment of problem modality by differential performance of lexicase selection in genetic
+programming, GECCO Companion 2012.
+La Cava, Spector and Danai, Epsilon-lexicase selection for regression, GECCO 2016.
 """
 
 from __future__ import annotations

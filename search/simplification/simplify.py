@@ -1,4 +1,18 @@
-"""`simplify`, and the limits on its effort. They count work and not time, so a result repeats."""
+"""The simplifier, which keeps an edit only if no case is worse than in the original program.
+
+    fold each subtree that needs no input into a constant
+    until a whole sweep changes nothing:
+        for each subtree, try each leaf and each of its own parts in its place
+    until the effort is spent:
+        try a random edit that leaves the program at most a little above the smallest so far
+    take the smallest, fold it again, and round each constant to the fewest digits
+
+The limits on its effort count work and not time, so a result repeats.
+
+These steps are this library's. For simplifying by random edits that keep the errors, see Helmuth,
+McPhee, Pantridge and Spector, Improving generalization of evolved programs through automatic
+simplification, GECCO 2017.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,18 @@
-"""Rosca and Ballard's adaptive representation, as section 3.2 of O'Reilly 1995 describes it."""
+"""Adaptive representation, in which small fit subtrees, called blocks, become functions.
+
+    population = random programs, scored
+    repeat:
+        if this epoch is `epoch` generations old, and there are fewer than `functions` modules:
+            look for a new block that is perfect on its own cases, or whose users do best
+        if one was found:
+            make it a module, with a parameter for each of its variables, and begin an epoch
+            `replace` a share of the members, the weakest, with random ones that may call modules
+        else:
+            breed a generation, as `gp` does
+
+Rosca and Ballard, Learning by adapting representations in genetic programming, 1994. This follows
+its description in section 3.2 of O'Reilly, An Analysis of Genetic Programming, 1995.
+"""
 
 from __future__ import annotations
 

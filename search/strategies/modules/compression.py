@@ -1,4 +1,27 @@
-"""Modules cut out of programs at random: Koza's building blocks and Angeline's compression."""
+"""Modules cut out of programs at random: Koza's building blocks and Angeline's compression.
+
+Each child of each generation of `gp` goes through one of these. `define-building-block`:
+
+    with probability `rate`:
+        pick the subtree at a random function
+        make all of it a module, and put a call in its place
+
+`compression`:
+
+    with probability `expansion`:
+        replace a random call with its module's body
+    with probability `rate`:
+        pick the subtree at a random function
+        make its top `depth` levels a module, with a parameter for each subtree below them
+        put a call in its place, with those subtrees as arguments
+
+After each generation, the modules that no member reaches are forgotten.
+
+Koza, Stanford technical report STAN-CS-90-1314, 1990.
+Angeline, Evolutionary Algorithms and Emergent Intelligence, Ohio State University, 1993.
+This follows their description in sections 2.5.1 and 3.2 of O'Reilly, An Analysis of Genetic
+Programming, 1995.
+"""
 
 from __future__ import annotations
 

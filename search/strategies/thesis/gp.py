@@ -1,4 +1,29 @@
-"""Genetic programming (Koza 1992, as in sections 2.2 and 2.5 of O'Reilly 1995)."""
+"""Genetic programming, by generations or in a steady state.
+
+By generations, whose kernels are in `generations`:
+
+    population = random programs, scored
+    repeat:
+        next = the `elites` best members, and a share of `copies` of selected members
+        while next is not full:
+            select two parents, and add two children of the operator to next
+        population = next, scored
+
+In a steady state:
+
+    population = random programs, scored
+    repeat:
+        select two parents
+        children = with probability `copies`, the parents; else two children of the operator
+        for each child, scored:
+            it replaces the worst of seven random members
+
+With a `brood` above 1, the two children are the best of that many pairs.
+
+Koza, Genetic Programming, MIT Press, 1992.
+Tackett and Carmi, The unique implications of brood selection for genetic programming, 1994.
+O'Reilly, An Analysis of Genetic Programming, 1995, sections 2.2 and 2.5.2 (the steady state).
+"""
 
 from __future__ import annotations
 

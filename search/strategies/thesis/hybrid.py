@@ -1,4 +1,21 @@
-"""Genetic programming with hill climbing (O'Reilly and Oppacher, SFI working paper 95-02-007)."""
+"""Genetic programming with hill climbing: `gp+mu-hc` climbs by mutation, `gp+xohc` by crossover.
+
+    population = random programs, scored
+    repeat:
+        next = nothing
+        once in `every` generations, for each of the `fittest` members:
+            current = that member
+            `evaluations` times:
+                candidate = a mutant of current, or its cross with one of the `mates`
+                if candidate is no worse: current = candidate
+            add current to next
+        fill next as `gp` does
+        population = next, scored
+
+O'Reilly and Oppacher, Hybridized Crossover-Based Search Techniques for Program Discovery, Santa Fe
+Institute working paper 95-02-007, section 2.3.
+O'Reilly, An Analysis of Genetic Programming, 1995, section 6.5.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,18 @@
-"""EP-I: a genetic algorithm on strings (Wineberg and Oppacher; O'Reilly 1995, section 3.4.2)."""
+"""EP-I: a genetic algorithm on strings of one length, each of which embeds a program.
+
+    population = random programs, scored, each in a string with random introns
+    repeat:
+        next = a share of `copies` of selected strings
+        while next is not full:
+            select two strings, and exchange their genes: past one point, or each with even odds
+            draw each gene of the two again, with probability `mutation`
+            add both to next
+        population = next, each scored as the program that it expresses
+
+Wineberg and Oppacher, A representation scheme to perform program induction in a canonical genetic
+algorithm, PPSN III, 1994. This follows the outline in section 3.4.2 of O'Reilly, An Analysis of
+Genetic Programming, 1995, and the details are this library's.
+"""
 
 from __future__ import annotations
 

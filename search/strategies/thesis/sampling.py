@@ -1,4 +1,10 @@
-"""Random search, the baseline for all others."""
+"""Random search, the baseline for all others.
+
+    repeat:
+        score a new random program
+
+The programs are drawn as in the first generation of Koza, Genetic Programming, MIT Press, 1992.
+"""
 
 from __future__ import annotations
 

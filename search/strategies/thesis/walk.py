@@ -1,6 +1,39 @@
 """Hill climbing and annealing: one walk, which accepts a candidate that is not too much worse.
 
-See sections 5.1, 5.2, 6.2.1 and 6.7.1 of O'Reilly, An Analysis of Genetic Programming, 1995.
+The sections are those of O'Reilly, An Analysis of Genetic Programming, 1995.
+
+`sihc`, stochastic iterated hill climbing (section 5.1):
+
+    repeat:
+        current = a random program
+        until `max_mutations` in a row bring no improvement:
+            candidate = a mutant of current
+            if candidate is no worse: current = candidate
+
+`sa`, simulated annealing (section 5.2; Kirkpatrick, Gelatt and Vecchi, Science 220, 1983):
+
+    current = a random program
+    repeat:
+        candidate = a mutant of current
+        with probability min(1, exp(-loss of fitness / temperature)): current = candidate
+        after every `step` candidates, lower the temperature
+
+`xo-sihc`, crossover hill climbing (section 6.2.1):
+
+    repeat:
+        current, mate = random programs
+        until `xo_tries` in a row are rejected:
+            candidate = a cross of current with mate
+            if candidate is no worse: current = candidate
+            if `mate_tries` in a row brought no improvement: mate = a random program
+
+`lang` (section 6.7.1; Lang, Hill climbing beats genetic search on a Boolean circuit synthesis
+problem of Koza's, ICML 1995):
+
+    current = a random program
+    repeat:
+        candidate = by turns, a cross of current with a random program, or a random program
+        if candidate is no worse: current = candidate
 """
 
 from __future__ import annotations

@@ -1,4 +1,15 @@
-"""Annealing by crossover between two current programs (O'Reilly 1995, section 6.2.2)."""
+"""Annealing by crossover between two current programs.
+
+    parents = two random programs
+    repeat:
+        `xo_tries` times:
+            cross the parents
+            children replace parents by the Metropolis rule, paired as the `variant` says
+            after every `step` candidates, lower the temperature
+        a random program replaces the weaker parent
+
+O'Reilly, An Analysis of Genetic Programming, 1995, section 6.2.2.
+"""
 
 from __future__ import annotations
 
