@@ -13,7 +13,7 @@ _LIBRARIES = ("sexpr-search", "numpy", "numba", "llvmlite")
 @cache
 def engine_digest() -> str:
     digest = hashlib.sha256()
-    for package in (Path(sexpr.__file__).parent, Path(__file__).parent):
+    for package in (Path(sexpr.__file__).parent, Path(__file__).parents[1]):
         for path in sorted(package.rglob("*.py")):
             if package.name == "search" or not _is_sibling(path.relative_to(package)):
                 digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
