@@ -83,9 +83,8 @@ def _read_columns(table: Path, target: str, excluded: list[str], encoding: str) 
 
     table = table.resolve()
     files = Files([table.parent])
-    return infer_columns(
-        files.read(files.table(table.name)), table.name, target, excluded, encoding
-    )
+    data = files.read(files.table(table.name))
+    return infer_columns(data, table.name, target, excluded, encoding)
 
 
 def _save_problem(

@@ -159,6 +159,7 @@ def _divide(threads: ThreadPool, request: Task) -> int:
 @kernel
 def _work(threads: ThreadPool, task: Task) -> None:
     request, status, total = threads.request, _DONE, 0.0
+    count, cases = request.count, threads.cases
     while True:
         _wait(threads, threads.lock)
         if status != _DONE:
@@ -172,22 +173,15 @@ def _work(threads: ThreadPool, task: Task) -> None:
         if is_over or number >= threads.segments * threads.groups:
             return
         segment, group = number // threads.groups, number % threads.groups
-        first, end = (
-            request.count * group // threads.groups,
-            request.count * (group + 1) // threads.groups,
-        )
+        first, end = count * group // threads.groups, count * (group + 1) // threads.groups
         task.ops, task.values, task.outputs = request.ops, request.values, request.outputs
-        task.candidates = threads.scores_address + (segment * request.count + first) * _SCORE_BYTES
+        task.candidates = threads.scores_address + (segment * count + first) * _SCORE_BYTES
         task.count, task.first = end - first, segment * threads.length
-        task.below = (
-            threads.cases if segment == threads.segments - 1 else task.first + threads.length
-        )
-        task.errors = request.errors + 8 * first * threads.cases if request.errors else 0
-        task.misses = (
-            request.misses + 8 * first * ((threads.cases + 63) // 64) if request.misses else 0
-        )
+        task.below = cases if segment == threads.segments - 1 else task.first + threads.length
+        task.errors = request.errors + 8 * first * cases if request.errors else 0
+        task.misses = request.misses + 8 * first * ((cases + 63) // 64) if request.misses else 0
         status = threads.score(task)
-        if request.count == 1 and threads.segments > 1:
+        if count == 1 and threads.segments > 1:
             total = threads.scores[segment].error
 
 

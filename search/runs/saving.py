@@ -80,9 +80,8 @@ def resume_run(
         if plan != saved.plan:
             manifest = manifest.amend(folder, plan)
         monitor = Monitor(search, plan.seconds, progress)
-        return _SavingRun(
-            folder, manifest, search, monitor, None if can_repeat else earlier
-        ).finish()
+        inherited = None if can_repeat else earlier
+        return _SavingRun(folder, manifest, search, monitor, inherited).finish()
 
 
 def _repeat(search: AnySearch, saved: SavedRun, progress: Report | None) -> bool:

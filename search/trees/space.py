@@ -37,6 +37,7 @@ class Op(Struct):
     first_alternative: int
     """Where the symbols with this sort and arguments, this one too, begin in `Space.ranked`."""
     alternatives: int
+    """The number of those symbols."""
     distribution: int
     parameters: int
     """Where the parameters of the symbol's distribution begin in `Space.parameters`."""

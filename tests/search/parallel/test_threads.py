@@ -62,7 +62,7 @@ def test_shared_scores_are_the_same_to_the_bit(name):
         requests += [([program], bound) for bound in (error, np.nextafter(error, -1e308), middle)]
     with SharedSession(problem, 1_000, 3) as shared:
         for batch, bound in requests:
-            shared._pool.candidate_work = 10**9  # or it would score light ones alone
+            shared._thread_pool.candidate_work = 10**9  # or it would score light ones alone
             expected = score(plain, plain, batch, bound, cases)
             assert score(shared, plain, batch, bound, cases) == expected
 
