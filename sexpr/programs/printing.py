@@ -13,6 +13,8 @@ from .overloads import Term
 if TYPE_CHECKING:
     from .program import Node
 
+_CALLS = Kind.PRIMITIVE, Kind.ADF
+
 
 def print_program(
     notation: Notation, ops: Sequence[int], values: Sequence[int], frame: Sequence[str | int]
@@ -25,7 +27,7 @@ def print_program(
             for type_ in stated:
                 yield f"the {type_}", 1
             symbol = notation.symbols[op]
-            is_call = symbol.kind in (Kind.PRIMITIVE, Kind.ADF)
+            is_call = symbol.kind in _CALLS
             yield spell(notation, op, bits), len(symbol.arguments) if is_call else None
 
     return print_trees(nodes(), frame)
