@@ -38,8 +38,9 @@ _BITS = 6
 def coroutine(function: F) -> F:
     """Make a kernel of a generator, which pauses by `yield` and calls others by `yield from`.
 
-    Those stand as statements, within `if` and `while`. The locals that are set at the top of the body
-    are set again at each call. Any other local is lost at a pause, and reading it then is refused.
+    Those stand as statements, within `if` and `while`. The locals that are set at the top of the
+    body are set again at each call. Any other local is lost at a pause, and reading it then is
+    refused.
     """
     lines, first_line = inspect.getsourcelines(function)
     [definition] = ast.parse("".join(lines)).body
