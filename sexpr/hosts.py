@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from .cases.values import has_labels, labelled, to_value
+from .cases.values import labelled, to_value
 from .errors import Error
 from .native.hosts import Hosts
 from .syntax.names import suggestion
 from .typed.expressions import Function
-from .typed.types import UNIT, Value
+from .types import UNIT, Value
 
 
 def bind(signatures: Sequence[Function], hosts: Hosts) -> Hosts:
@@ -24,7 +24,7 @@ def bind(signatures: Sequence[Function], hosts: Hosts) -> Hosts:
 
 def _checked(signature: Function, function: Callable[..., Any] | None) -> Callable[..., Value]:
     name, types = signature.name, [parameter.declared for parameter in signature.parameters]
-    takes_labels = any(map(has_labels, types))
+    takes_labels = any(type_.has_labels for type_ in types)
 
     def call(*arguments: Value) -> Value:
         if function is None:

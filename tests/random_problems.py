@@ -6,7 +6,7 @@ import math
 from sexpr.builtins import BUILTINS
 from sexpr.builtins.registry import Effect, T
 from sexpr.syntax.forms import write
-from sexpr.typed.types import ANY, BOOL, FLOAT, INT, STRING, UNIT, Vector
+from sexpr.types import ANY, BOOL, FLOAT, INT, STRING, UNIT, Vector
 
 INTS, ANYS = Vector(INT), Vector(ANY)
 VECTORS = (INTS, Vector(FLOAT), Vector(BOOL), Vector(INTS), ANYS)

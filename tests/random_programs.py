@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sexpr.typed.types import FLOAT, erase
 from sexpr.typed.vocabulary import Choice, Normal
+from sexpr.types import FLOAT, erase
 from tests.random_problems import random_value
 
 _SHIPPED = """adder3 block-stacking even5-adf fibonacci fruit mux11 quartic santa-fe sort-a sort-b

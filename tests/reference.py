@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from sexpr.errors import Cause, Fault
 from sexpr.typed import expressions as tree
-from sexpr.typed.types import BOOL, FLOAT, INT, UNIT
+from sexpr.types import BOOL, FLOAT, INT, UNIT
 from tests.reference_values import ON_HEAP, ON_SCALARS, Meter, box, from_python, to_python, wrap
 
 

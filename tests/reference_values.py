@@ -7,7 +7,7 @@ import operator
 from typing import NamedTuple
 
 from sexpr.errors import Cause, Fault
-from sexpr.typed.types import ANY, BOOL, FLOAT, INT, STRING, UNIT, Vector
+from sexpr.types import ANY, BOOL, FLOAT, INT, STRING, UNIT, Vector
 from tests.elementary.kernels import kernel
 
 DEEPEST = 64

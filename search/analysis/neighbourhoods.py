@@ -11,8 +11,8 @@ import numpy as np
 
 from sexpr.errors import Error
 from sexpr.programs.notation import encode
-from sexpr.typed.types import FLOAT, erase
 from sexpr.typed.vocabulary import Choice, Uniform
+from sexpr.types import FLOAT, erase
 
 from ..operators.crossover import Crossover, FairCrossover, HeightFairCrossover
 from ..operators.editing import Operator

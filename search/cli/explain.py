@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 
 from sexpr import Cases, Error, Fault, Node, Program, Score
-from sexpr.cases.values import labelled
 from sexpr.memory.columns import Column
 from sexpr.programs.drawing import abridge
 from sexpr.syntax.forms import quote, write
 from sexpr.tracing.tracer import MAX_STEPS, Braked, Changed, Faulted, Finished, Omitted, Step
 from sexpr.typed.expressions import Variable
 from sexpr.typed.problem import Measure
-from sexpr.typed.types import Type, Vector
+from sexpr.types import Type, Vector
 
 from ..results.wording import counted, describe_score, describe_size, number, score_fields
 from .output import out, print_fields, print_table
@@ -63,13 +62,7 @@ def print_trace(program: Program, cases: Cases, case: int | None) -> None:
 
 def show(value: Any, type_: Type) -> str:
     """A value as the language writes it."""
-
-    def text(value: Any, named: Any) -> str:
-        if isinstance(value, list | tuple):
-            return f"[{' '.join(map(text, value, named))}]"
-        return quote(named) if isinstance(named, str) and named is not value else write(value)
-
-    return text(value, labelled(value, type_))
+    return type_.write(value, labels=True)
 
 
 def _failing(score: Score, cases: Cases) -> Any:

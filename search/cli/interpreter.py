@@ -11,7 +11,7 @@ from sexpr.syntax.names import Names
 from sexpr.syntax.reader import read, token_pattern
 from sexpr.syntax.source import Source
 from sexpr.typed.expressions import Variable
-from sexpr.typed.types import BOOL, FLOAT, INT, STRING, Type, Value, Vector
+from sexpr.types import Type, Value
 
 from ..results.wording import score_fields
 from .explain import print_evaluation, print_trace, run_once, show
@@ -27,7 +27,6 @@ _HELP = [
     (":set NAME EXPRESSION", "change one of the current values"),
     (":quit", "leave"),
 ]
-_BLANKS: dict[Type, Value] = {BOOL: False, INT: 0, FLOAT: 0.0, STRING: ""}
 _ORIGIN = "<repl>"
 
 
@@ -37,8 +36,7 @@ class Interpreter:
         self.checked = checked = problem.checked
         self.case = 0
         self.values: dict[Variable, Column] = {
-            v: as_column([[] if isinstance(v.type, Vector) else _BLANKS.get(v.type)], v.type)
-            for v in checked.columns
+            v: as_column([v.type.blank], v.type) for v in checked.columns
         }
         if problem.has_cases:
             self.values |= problem.cases.take([0]).columns

@@ -10,7 +10,7 @@ from sexpr.tables.decoding import decode
 from sexpr.tables.headers import find_header
 from sexpr.tables.profiles import Profile, profile_columns
 from sexpr.tables.reading import TableReader, other_titles
-from sexpr.typed.types import BOOL, FLOAT, STRING
+from sexpr.types import BOOL, FLOAT, STRING
 
 from .drafting import Draft
 

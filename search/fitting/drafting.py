@@ -8,7 +8,7 @@ from sexpr import Error, Problem, loads
 from sexpr.syntax.diagnostics import SourceError
 from sexpr.syntax.forms import quote, write
 from sexpr.tables.decoding import UTF_8
-from sexpr.typed.types import BOOL, FLOAT, STRING, Type
+from sexpr.types import BOOL, FLOAT, STRING, Type
 
 _SIZE, _SIZE_FOR_A_CLASS = 50, 15
 

@@ -15,11 +15,11 @@ from numpy.typing import ArrayLike, NDArray
 
 import sexpr
 from sexpr.check.types import MAX_MEMBERS
-from sexpr.check.use import USABLE
+from sexpr.check.use import usable
 from sexpr.export import to_latex, to_sympy
 from sexpr.extras import extra
 from sexpr.typed.problem import CEILING
-from sexpr.typed.types import FLOAT, STRING
+from sexpr.types import FLOAT, STRING
 
 from ..runs.running import run
 from ..settings.spec import Between, checked
@@ -183,8 +183,8 @@ def _builtins(functions: object) -> list[str]:
             own = str(getattr(name, "__name__", ""))
             raise sexpr.Error(
                 f"functions takes the names of builtins, such as "
-                f"{own if own in USABLE else 'sin'!r}, not {reprlib.repr(name)}; "
+                f"{own if own in usable() else 'sin'!r}, not {reprlib.repr(name)}; "
                 "for a function of your own, write a problem with a primitive"
             )
-        found.append(USABLE.resolve(name, what="builtin"))
+        found.append(usable().resolve(name, what="builtin"))
     return list(dict.fromkeys(found))

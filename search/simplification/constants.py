@@ -15,8 +15,8 @@ from sexpr.lower.job import expression_job
 from sexpr.native.evaluate import evaluate
 from sexpr.programs.notation import encode
 from sexpr.typed import expressions as tree
-from sexpr.typed.types import erase
 from sexpr.typed.vocabulary import Choice, Kind
+from sexpr.types import erase
 
 if TYPE_CHECKING:
     from sexpr.programs.program import Node, Program

@@ -12,8 +12,8 @@ import numpy as np
 
 from sexpr.abi import VALUE
 from sexpr.errors import Error
-from sexpr.typed.types import FLOAT, erase
 from sexpr.typed.vocabulary import Choice, Normal, Symbol, Uniform, Vocabulary
+from sexpr.types import FLOAT, erase
 
 from ..jit import Array, Ints, Shorts, Struct, kernel
 from ..jit.intrinsics import bits_of, float_of, wrapping_add

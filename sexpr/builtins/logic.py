@@ -1,35 +1,92 @@
 """Truth and comparison. On Bools these are bitwise, so they work on packed bits too."""
 
 import operator
+from collections.abc import Callable, Iterable
 
 from ..emit.values import Val
 from ..runtime import nested
-from ..runtime.context import Context
-from ..typed.types import BOOL, FLOAT, INT
-from .registry import Effect, T, builtin
+from ..types import BOOL, FLOAT, INT, Type
+from .latex import Binding, Latex, infix
+from .registry import Effect, T, Trait, builtin
 
-builtin("not", BOOL, to=BOOL)(operator.invert)
-builtin("xor", BOOL, BOOL, to=BOOL, folds=True)(operator.xor)
-builtin("=", BOOL, BOOL, to=BOOL)(lambda a, b: ~(a ^ b))
-builtin("!=", BOOL, BOOL, to=BOOL)(operator.xor)
+_NUMBERS = (INT, FLOAT)
+_EQUALITY = Trait.EQUALITY | Trait.COMMUTATIVE
 
-for _number in (INT, FLOAT):
-    for _name, _compare in {
-        "=": Val.eq,
-        "!=": Val.ne,
-        "<": operator.lt,
-        "<=": operator.le,
-        ">": operator.gt,
-        ">=": operator.ge,
-    }.items():
-        builtin(_name, _number, _number, to=BOOL)(_compare)
+builtin(
+    "not",
+    (BOOL,),
+    BOOL,
+    emit=operator.invert,
+    python="(not {})",
+    sympy="Not",
+    latex=Latex(r"\lnot #", operands=(Binding.PREFIX,)),
+)
+builtin(
+    "xor",
+    (BOOL, BOOL),
+    BOOL,
+    emit=operator.xor,
+    folds=True,
+    python="({} ^ {})",
+    sympy="Xor",
+    latex=infix(r"\oplus", Binding.LOGIC),
+    traits=Trait.COMMUTATIVE | Trait.ASSOCIATIVE,
+    identity=False,
+)
 
 
-@builtin("=", T, T, to=BOOL, effects=Effect.HEAP | Effect.BOXED)
-def equal(context: Context, left: Val, right: Val) -> Val:
-    return nested.equal(context, left, right)
+def _relation(
+    name: str,
+    types: Iterable[Type],
+    emit: Callable[[Val, Val], Val],
+    *,
+    python: str,
+    sympy: str,
+    latex: str,
+    traits: Trait = Trait.NONE,
+) -> None:
+    """Define a comparison at each of some types. `python` and `latex` are its signs."""
+    for type_ in types:
+        builtin(
+            name,
+            (type_, type_),
+            BOOL,
+            emit=emit,
+            python=f"({{}} {python} {{}})",
+            sympy=sympy,
+            latex=infix(latex, Binding.RELATION),
+            traits=traits,
+        )
 
 
-@builtin("!=", T, T, to=BOOL, effects=Effect.HEAP | Effect.BOXED)
-def unequal(context: Context, left: Val, right: Val) -> Val:
-    return ~nested.equal(context, left, right)
+def _agree(a: Val, b: Val) -> Val:
+    return ~(a ^ b)
+
+
+_relation("=", [BOOL], _agree, python="==", sympy="Equivalent", latex="=", traits=_EQUALITY)
+_relation("!=", [BOOL], operator.xor, python="!=", sympy="Xor", latex=r"\ne", traits=_EQUALITY)
+_relation("=", _NUMBERS, Val.eq, python="==", sympy="Eq", latex="=", traits=_EQUALITY)
+_relation("!=", _NUMBERS, Val.ne, python="!=", sympy="Ne", latex=r"\ne", traits=_EQUALITY)
+_relation("<", _NUMBERS, operator.lt, python="<", sympy="Lt", latex="<")
+_relation("<=", _NUMBERS, operator.le, python="<=", sympy="Le", latex=r"\le")
+_relation(">", _NUMBERS, operator.gt, python=">", sympy="Gt", latex=">")
+_relation(">=", _NUMBERS, operator.ge, python=">=", sympy="Ge", latex=r"\ge")
+
+builtin(
+    "=",
+    (T, T),
+    BOOL,
+    emit=nested.equal,
+    effects=Effect.HEAP | Effect.BOXED,
+    python="(equal({meter}, {}, {}))",
+    traits=_EQUALITY,
+)
+builtin(
+    "!=",
+    (T, T),
+    BOOL,
+    emit=lambda context, a, b: ~nested.equal(context, a, b),
+    effects=Effect.HEAP | Effect.BOXED,
+    python="(not equal({meter}, {}, {}))",
+    traits=_EQUALITY,
+)

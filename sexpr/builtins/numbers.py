@@ -1,89 +1,137 @@
-"""Arithmetic, which never traps."""
+"""Arithmetic on Ints and Floats, other than division. None of it traps."""
 
+import math
 import operator
 
-from .. import elementary
 from ..emit.values import F64, I64, Val
-from ..typed.types import FLOAT, INT
-from .registry import builtin
+from ..runtime.python import rank
+from ..types import FLOAT, INT
+from .latex import Binding, Latex, applied, infix
+from .registry import Trait, builtin
+
+_IN_ANY_ORDER = Trait.COMMUTATIVE | Trait.ASSOCIATIVE
+_WRAPS = Trait.OVERFLOWS | Trait.MODULAR
+
+
+def minimum(a: float, b: float) -> float:
+    return math.nan if math.isnan(a) or math.isnan(b) else min(a, b, key=rank)
+
+
+def maximum(a: float, b: float) -> float:
+    return max(a, b, key=rank)
+
 
 for _number in (INT, FLOAT):
-    builtin("+", _number, _number, to=_number, folds=True)(operator.add)
-    builtin("-", _number, _number, to=_number, folds=True)(operator.sub)
-    builtin("*", _number, _number, to=_number, folds=True)(operator.mul)
-    builtin("-", _number, to=_number)(operator.neg)
-    builtin("neg", _number, to=_number)(operator.neg)
-    builtin("abs", _number, to=_number)(abs)
+    builtin(
+        "+",
+        (_number, _number),
+        _number,
+        emit=operator.add,
+        folds=True,
+        python="({} + {})",
+        sympy=operator.add,
+        latex=infix("+", Binding.SUM),
+        derivatives=("1", "1"),
+        traits=_IN_ANY_ORDER | _WRAPS,
+        identity=0,
+    )
+    builtin(
+        "-",
+        (_number, _number),
+        _number,
+        emit=operator.sub,
+        folds=True,
+        python="({} - {})",
+        sympy=operator.sub,
+        latex=infix("-", Binding.SUM),
+        derivatives=("1", "-1"),
+        traits=_WRAPS,
+        identity=0,
+    )
+    builtin(
+        "*",
+        (_number, _number),
+        _number,
+        emit=operator.mul,
+        folds=True,
+        python="({} * {})",
+        sympy=operator.mul,
+        latex=infix(r"\cdot", Binding.PRODUCT),
+        derivatives=("b", "a"),
+        traits=_IN_ANY_ORDER | _WRAPS,
+        identity=1,
+    )
+    for _name in ("-", "neg"):
+        builtin(
+            _name,
+            (_number,),
+            _number,
+            emit=operator.neg,
+            python="(-{})",
+            sympy=operator.neg,
+            latex=Latex("-#", Binding.SUM, (Binding.PRODUCT,)),
+            derivatives=("-1",),
+            traits=_WRAPS,
+        )
+    builtin(
+        "abs",
+        (_number,),
+        _number,
+        emit=abs,
+        python="abs({})",
+        sympy="Abs",
+        latex=Latex(r"\left|#\right|"),
+        derivatives=("(if (< a 0) -1 1)",),
+        traits=Trait.OVERFLOWS,
+    )
+    builtin(
+        "min",
+        (_number, _number),
+        _number,
+        emit=Val.min if _number == INT else lambda a, b: a.intrinsic("minimum", b),
+        folds=True,
+        python="min({}, {})" if _number == INT else minimum,
+        sympy="minimum",
+        latex=applied(r"\min", 2),
+        derivatives=("(if (<= a b) 1 0)", "(if (<= a b) 0 1)"),
+        traits=_IN_ANY_ORDER,
+        identity=2**63 - 1 if _number == INT else math.inf,
+    )
+    builtin(
+        "max",
+        (_number, _number),
+        _number,
+        emit=Val.max if _number == INT else lambda a, b: a.intrinsic("maximum", b),
+        folds=True,
+        python="max({}, {})" if _number == INT else maximum,
+        sympy="maximum",
+        latex=applied(r"\max", 2),
+        derivatives=("(if (>= a b) 1 0)", "(if (>= a b) 0 1)"),
+        traits=_IN_ANY_ORDER,
+        identity=-(2**63) if _number == INT else -math.inf,
+    )
+    builtin(
+        "float",
+        (_number,),
+        FLOAT,
+        emit=lambda number: number.to(F64),
+        python="float({})",
+        sympy="ToFloat" if _number == INT else "sympify",
+        latex=Latex("#"),
+        derivatives=("1",),
+    )
 
 
-def _floored_division(dividend: Val, divisor: Val) -> tuple[Val, Val]:
-    """The quotient and remainder; 0 and the dividend for a zero divisor."""
-    # The processor traps on a zero divisor, and on the least Int over -1.
-    risky = (divisor + 1).below(2)
-    safe = risky.select(1, divisor)
-    quotient, remainder = dividend / safe, dividend % safe
-    rounded_up = remainder.ne(0) & ((remainder ^ divisor) < 0)
-    quotient = risky.select(dividend * divisor, quotient - rounded_up.to(I64))
-    return quotient, dividend - quotient * divisor
+def truncate(x: float) -> int:
+    return 0 if math.isnan(x) else int(min(max(x, -(2**63)), 2**63 - 1))
 
 
-@builtin("/", INT, INT, to=INT, folds=True)
-def divide_ints(dividend: Val, divisor: Val) -> Val:
-    if (shift := _power_of_two(divisor)) is not None:
-        return dividend.signed_shift(shift)
-    return _floored_division(dividend, divisor)[0]
-
-
-@builtin("mod", INT, INT, to=INT)
-def modulo_ints(dividend: Val, divisor: Val) -> Val:
-    if (shift := _power_of_two(divisor)) is not None:
-        return dividend & ((1 << shift) - 1)
-    return _floored_division(dividend, divisor)[1]
-
-
-def _power_of_two(divisor: Val) -> int | None:
-    """The exponent of a constant divisor such as a grid's side, where flooring is a mere shift."""
-    known = divisor.known
-    return known.bit_length() - 1 if known and known > 0 and known.bit_count() == 1 else None
-
-
-@builtin("%", INT, INT, to=INT)
-def protected_ints(dividend: Val, divisor: Val) -> Val:
-    return divisor.eq(0).select(1, divide_ints(dividend, divisor))
-
-
-builtin("/", FLOAT, FLOAT, to=FLOAT, folds=True)(operator.truediv)
-
-
-@builtin("%", FLOAT, FLOAT, to=FLOAT)
-def protected_floats(dividend: Val, divisor: Val) -> Val:
-    return divisor.eq(0.0).select(1.0, dividend / divisor)
-
-
-@builtin("mod", FLOAT, FLOAT, to=FLOAT)
-def modulo_floats(dividend: Val, divisor: Val) -> Val:
-    """As Python's, with the divisor's sign; NaN for a zero divisor."""
-    remainder = dividend % divisor
-    crossed = (remainder < 0.0) ^ (divisor < 0.0)
-    zero = divisor.like(0.0).intrinsic("copysign", divisor)
-    return remainder.eq(0.0).select(zero, crossed.select(remainder + divisor, remainder))
-
-
-builtin("min", INT, INT, to=INT, folds=True)(Val.min)
-builtin("max", INT, INT, to=INT, folds=True)(Val.max)
-builtin("min", FLOAT, FLOAT, to=FLOAT, folds=True)(lambda a, b: a.intrinsic("minimum", b))
-builtin("max", FLOAT, FLOAT, to=FLOAT, folds=True)(lambda a, b: a.intrinsic("maximum", b))
-
-builtin("float", INT, to=FLOAT)(lambda n: n.to(F64))
-builtin("float", FLOAT, to=FLOAT)(lambda x: x)
-builtin("int", INT, to=INT)(lambda n: n)
-builtin("int", FLOAT, to=INT)(lambda x: x.intrinsic("fptosi.sat", result=x.view(I64).type))
-builtin("floor", FLOAT, to=FLOAT)(lambda x: x.intrinsic("floor"))
-builtin("sqrt", FLOAT, to=FLOAT)(lambda x: x.intrinsic("sqrt"))
-builtin("exp", FLOAT, to=FLOAT)(elementary.exp)
-builtin("log", FLOAT, to=FLOAT)(elementary.log)
-builtin("pow", FLOAT, FLOAT, to=FLOAT)(elementary.power)
-builtin("sin", FLOAT, to=FLOAT)(elementary.sin)
-builtin("cos", FLOAT, to=FLOAT)(elementary.cos)
-builtin("tan", FLOAT, to=FLOAT)(elementary.tan)
-builtin("tanh", FLOAT, to=FLOAT)(elementary.tanh)
+builtin("int", (INT,), INT, emit=lambda n: n, python="{}", sympy="sympify")
+builtin(
+    "int",
+    (FLOAT,),
+    INT,
+    emit=lambda x: x.intrinsic("fptosi.sat", result=x.view(I64).type),
+    python=truncate,
+    sympy="Truncate",
+)

@@ -10,8 +10,8 @@ from .. import elementary
 from ..emit.values import F64, I64, Val
 from ..runtime.context import Context
 from ..runtime.vectors import Elements
-from ..typed.types import FLOAT, INT, Vector
-from .registry import Effect, T, builtin
+from ..types import FLOAT, INT, Vector
+from .registry import Effect, T, Trait, builtin
 from .vectors import exchange
 
 DRAWS = Effect.HEAP | Effect.RANDOM
@@ -46,31 +46,33 @@ def _up_to(context: Context, most: Val) -> Val:
     return (_bits(context).to(_I128) * (most.to(_I128) + 1) >> 64).to(I64)
 
 
-@builtin("uniform", INT, INT, to=INT, effects=DRAWS)
 def uniform_int(context: Context, a: Val, b: Val) -> Val:
     return a.min(b) + _up_to(context, a.max(b) - a.min(b))
 
 
-@builtin("uniform", FLOAT, FLOAT, to=FLOAT, effects=DRAWS)
 def uniform_float(context: Context, low: Val, high: Val) -> Val:
     return low + (high - low) * _fraction(context)
 
 
-@builtin("normal", FLOAT, FLOAT, to=FLOAT, effects=DRAWS)
 def normal(context: Context, mean: Val, deviation: Val) -> Val:
     """Box and Muller's transform."""
     radius = (-2.0 * elementary.log(1.0 - _fraction(context))).intrinsic("sqrt")
     return mean + deviation * radius * elementary.cos(math.tau * _fraction(context))
 
 
-@builtin("choice", Vector(T), to=T, effects=DRAWS)
 def choice(context: Context, options: Elements) -> Val:
     return options.checked(_up_to(context, options.length - 1)).value
 
 
-@builtin("shuffle", Vector(T), to=Vector(T), effects=DRAWS | Effect.ALLOCATES)
 def shuffle(context: Context, vector: Elements) -> Val:
     shuffled = vector.slice(0, vector.length)
     with context.code.count(shuffled.length - 1, 0, -1) as last:
         exchange(shuffled[last], shuffled[_up_to(context, last)])
     return shuffled.address
+
+
+builtin("uniform", (INT, INT), INT, emit=uniform_int, effects=DRAWS)
+builtin("uniform", (FLOAT, FLOAT), FLOAT, emit=uniform_float, effects=DRAWS)
+builtin("normal", (FLOAT, FLOAT), FLOAT, emit=normal, effects=DRAWS)
+builtin("choice", (Vector(T),), T, emit=choice, effects=DRAWS, traits=Trait.GATHERS)
+builtin("shuffle", (Vector(T),), Vector(T), emit=shuffle, effects=DRAWS | Effect.ALLOCATES)

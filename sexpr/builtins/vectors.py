@@ -1,47 +1,86 @@
-"""Vectors and strings."""
+"""The builtins that work on vectors and strings."""
 
 from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
 
 from ..emit.code import Code, Var
 from ..emit.values import I1, I64, Val
 from ..errors import Cause
+from ..runtime import nested, vectors
 from ..runtime.context import Context
-from ..runtime.nested import copied
-from ..runtime.vectors import Elements, new_vector, reserve, spend
-from ..typed.types import BOOL, FLOAT, INT, STRING, UNIT, Vector
-from .registry import Effect, T, builtin
+from ..runtime.python import Fault, Meter, allocate, new_vector
+from ..runtime.vectors import Elements
+from ..types import BOOL, FLOAT, INT, STRING, UNIT, Vector
+from .registry import Effect, T, Trait, builtin, exported
 
-READS = Effect.HEAP
 WRITES = Effect.HEAP | Effect.WRITES
 ALLOCATES = Effect.HEAP | Effect.ALLOCATES
 
 
-@builtin("length", STRING, to=INT, effects=READS)
-@builtin("length", Vector(T), to=INT, effects=READS)
-def length(context: Context, vector: Elements) -> Val:
-    return vector.length
+def is_index(vector: Sequence[Any], index: int) -> bool:
+    return 0 <= index < len(vector)
 
 
-@builtin("index?", STRING, INT, to=BOOL, effects=READS)
-@builtin("index?", Vector(T), INT, to=BOOL, effects=READS)
-def is_index(context: Context, vector: Elements, index: Val) -> Val:
-    return index.below(vector.length)
+def ref(vector: Sequence[Any], index: int) -> Any:
+    if not 0 <= index < len(vector):
+        raise Fault("index")
+    return vector[index]
 
 
-@builtin("ref", STRING, INT, to=INT, effects=READS)
-@builtin("ref", Vector(T), INT, to=T, effects=READS)
-def ref(context: Context, vector: Elements, index: Val) -> Val:
-    return vector.checked(index).value
+for _sequence, _element in [(Vector(T), T), (STRING, INT)]:
+    builtin(
+        "length",
+        (_sequence,),
+        INT,
+        emit=lambda context, vector: vector.length,
+        effects=Effect.HEAP,
+        python="len({})",
+        traits=Trait.INSPECTS,
+    )
+    builtin(
+        "index?",
+        (_sequence, INT),
+        BOOL,
+        emit=lambda context, vector, index: index.below(vector.length),
+        effects=Effect.HEAP,
+        python=is_index,
+        traits=Trait.INSPECTS,
+    )
+    builtin(
+        "ref",
+        (_sequence, INT),
+        _element,
+        emit=lambda context, vector, index: vector.checked(index).value,
+        effects=Effect.HEAP,
+        python="ord(ref({}, {}))" if _sequence == STRING else ref,
+        traits=Trait.INSPECTS,
+    )
 
 
-@builtin("put!", Vector(T), INT, T, to=UNIT, effects=WRITES)
-def put(context: Context, vector: Elements, index: Val, value: Val) -> None:
+@exported
+def writable(vector: Sequence[Any], *indices: int) -> list[Any]:
+    if not isinstance(vector, list):
+        raise Fault("read-only")
+    if not all(0 <= index < len(vector) for index in indices):
+        raise Fault("index")
+    return vector
+
+
+def _emit_put(context: Context, vector: Elements, index: Val, value: Val) -> None:
     vector.require_writable()
     context.update(vector.checked(index), value)
 
 
-@builtin("swap!", Vector(T), INT, INT, to=UNIT, effects=WRITES)
-def swap(context: Context, vector: Elements, i: Val, j: Val) -> None:
+def put(vector: list[Any], index: int, value: Any) -> None:
+    writable(vector, index)[index] = value
+
+
+builtin("put!", (Vector(T), INT, T), UNIT, emit=_emit_put, effects=WRITES, python=put)
+
+
+def _emit_swap(context: Context, vector: Elements, i: Val, j: Val) -> None:
     vector.require_writable()
     first, second = vector.checked(i), vector.checked(j)
     held = first.value
@@ -49,22 +88,37 @@ def swap(context: Context, vector: Elements, i: Val, j: Val) -> None:
     second.value = held
 
 
-@builtin("push!", Vector(T), T, to=UNIT, effects=WRITES | ALLOCATES)
-def push(context: Context, vector: Elements, value: Val) -> None:
+def swap_items(vector: list[Any], i: int, j: int) -> None:
+    writable(vector, i, j)
+    vector[i], vector[j] = vector[j], vector[i]
+
+
+builtin("swap!", (Vector(T), INT, INT), UNIT, emit=_emit_swap, effects=WRITES, python=swap_items)
+
+
+def _emit_push(context: Context, vector: Elements, value: Val) -> None:
     vector.require_writable()
-    spend(context, 1, steps=1)
+    vectors.spend(context, 1, steps=1)
     end = vector.length
     with context.code.when(end.eq(vector.header["capacity"]), likely=False):
         capacity = (2 * end).max(2)
-        data = reserve(context, capacity * vector.stride)
+        data = vectors.reserve(context, capacity * vector.stride)
         context.code.copy(data, vector[0].address, end * vector.stride)
         vector.header["data"], vector.header["capacity"] = data, capacity
     vector[end].value = value
     vector.header["length"] = end + 1
 
 
-@builtin("pop!", Vector(T), to=T, effects=WRITES)
-def pop(context: Context, vector: Elements) -> Val:
+def push(meter: Meter, vector: list[Any], value: Any) -> None:
+    writable(vector)
+    allocate(meter, 1)
+    vector.append(value)
+
+
+builtin("push!", (Vector(T), T), UNIT, emit=_emit_push, effects=WRITES | ALLOCATES, python=push)
+
+
+def _emit_pop(context: Context, vector: Elements) -> Val:
     vector.require_writable()
     last = vector.checked(vector.length - 1).value
     vector.header["length"] -= 1
@@ -72,32 +126,59 @@ def pop(context: Context, vector: Elements) -> Val:
     return last
 
 
-@builtin("make-vector", INT, T, to=Vector(T), effects=ALLOCATES)
-def make_vector(context: Context, count: Val, fill: Val) -> Val:
+def pop(vector: list[Any]) -> Any:
+    return writable(vector, 0).pop()
+
+
+builtin("pop!", (Vector(T),), T, emit=_emit_pop, effects=WRITES, python=pop)
+
+
+def _emit_make(context: Context, count: Val, fill: Val) -> Val:
     context.stop_if(count < 0, Cause.INDEX)
-    vector = new_vector(context, fill.type, count)
+    vector = vectors.new_vector(context, fill.type, count)
     data = vector[0].address
     with context.code.count(0, count) as index:
         Var(data.at(index * vector.stride), fill.type).value = fill
     return vector.address
 
 
-@builtin("copy", Vector(T), to=Vector(T), effects=ALLOCATES | Effect.BOXED)
-def copy(context: Context, vector: Val) -> Val:
-    return copied(context, vector)
+def make_vector(meter: Meter, length: int, fill: Any) -> list[Any]:
+    if length < 0:
+        raise Fault("index")
+    allocate(meter, length)
+    return [fill] * length
 
 
-@builtin("slice", Vector(T), INT, INT, to=Vector(T), effects=ALLOCATES)
-def slice_(context: Context, vector: Elements, start: Val, below: Val) -> Val:
+builtin("make-vector", (INT, T), Vector(T), emit=_emit_make, effects=ALLOCATES, python=make_vector)
+
+builtin(
+    "copy",
+    (Vector(T),),
+    Vector(T),
+    emit=nested.copied,
+    effects=ALLOCATES | Effect.BOXED,
+    python="copy({meter}, {})",
+)
+
+
+def _emit_slice(context: Context, vector: Elements, start: Val, below: Val) -> Val:
     context.stop_if((start < 0) | (start > below) | (below > vector.length), Cause.INDEX)
     return vector.slice(start, below - start).address
 
 
-@builtin("sort", Vector(BOOL), to=Vector(BOOL), effects=ALLOCATES)
-@builtin("sort", Vector(FLOAT), to=Vector(FLOAT), effects=ALLOCATES)
-@builtin("sort", Vector(INT), to=Vector(INT), effects=ALLOCATES)
-def sort(context: Context, vector: Elements) -> Val:
-    """Heapsort, which needs no stack and has no slow inputs."""
+def sliced(meter: Meter, vector: Sequence[Any], start: int, below: int) -> list[Any]:
+    if not 0 <= start <= below <= len(vector):
+        raise Fault("index")
+    return new_vector(meter, vector[start:below])
+
+
+builtin(
+    "slice", (Vector(T), INT, INT), Vector(T), emit=_emit_slice, effects=ALLOCATES, python=sliced
+)
+
+
+def _emit_sort(context: Context, vector: Elements) -> Val:
+    """Sort a copy by heapsort, which needs no stack and has no slow inputs."""
     code, heap = context.code, vector.slice(0, vector.length)
     with code.count(heap.length / 2 - 1, -1, -1) as root:
         _sift_down(code, heap, root, heap.length)
@@ -129,3 +210,14 @@ def _rank(value: Val) -> Val:
         return value.to(I64) if value.type == I1 else value
     bits = value.view(I64)
     return value.ne(value).select(2**63 - 1, bits ^ (bits.signed_shift(63) >> 1))
+
+
+for _sortable in map(Vector, (INT, FLOAT, BOOL)):
+    builtin(
+        "sort",
+        (_sortable,),
+        _sortable,
+        emit=_emit_sort,
+        effects=ALLOCATES,
+        python="new_vector({meter}, sorted({}, key=rank))",
+    )

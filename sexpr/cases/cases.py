@@ -20,7 +20,7 @@ from ..syntax.names import Names
 from ..syntax.source import Span
 from ..typed.expressions import Expression, Variable
 from ..typed.problem import CheckedProblem, Limits, Measure
-from ..typed.types import FLOAT
+from ..types import FLOAT
 from .contradictions import contradictions
 from .tolerances import tolerance_of
 from .values import labelled_column

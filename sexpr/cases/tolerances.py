@@ -11,7 +11,7 @@ import numpy as np
 from ..memory.columns import Column
 from ..typed.expressions import Variable
 from ..typed.problem import CheckedProblem
-from ..typed.types import FLOAT
+from ..types import FLOAT
 
 HIT_SHARE = 1e-6
 """A hit is within this share of its case's scale."""

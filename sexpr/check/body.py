@@ -17,12 +17,8 @@ from ..syntax.forms import Constant, Form, Node, Scalar, Symbol, VectorForm
 from ..syntax.names import Names, fold, only
 from ..syntax.source import Span
 from ..typed.expressions import Expression, Function, Literal, Read, Variable, VectorOf, walk
-from ..typed.types import INT, NEVER, TYPE_OF_SCALAR, Type, Vector
-from .building import (
-    BROKEN,
-    begin,
-    cut_short,
-)
+from ..types import INT, NEVER, TYPE_OF_SCALAR, Type, Vector
+from .building import BROKEN, begin, cut_short
 from .calls import call_builtin, call_helper, force
 from .conversions import join
 from .habits import OUR_WORDS
@@ -30,8 +26,6 @@ from .places import IGNORED, INFERRED, describe, fit
 from .scope import Member, NamedConstant, Scope, Uses
 from .special import SPECIAL_FORMS
 from .types import shallow
-
-_BUILT_IN = Names(dict.fromkeys([*SPECIAL_FORMS, *BUILTINS]))
 
 
 class Body:
@@ -46,6 +40,7 @@ class Body:
         self.awaited: dict[NamedConstant, Span] = {}
         """Constants that were not computed yet. The body must be checked again once they are."""
         self.counters: set[Variable] = set()
+        self._built_in = Names(dict.fromkeys([*SPECIAL_FORMS, *BUILTINS]))
         # By folded name and then by name, the innermost last.
         self._locals: dict[str, dict[str, list[Variable]]] = {}
         self._untyped_vectors: dict[Expression, Span] = {}
@@ -106,7 +101,7 @@ class Body:
                     raise error("expected a name after (; a vector is written [1 2 3]", node.span)
                 case _:
                     raise error(f"expected an expression, but {node} is a keyword", node.span)
-            if isinstance(checked.type, Vector):
+            if checked.type.arguments:
                 shallow(checked.type, node.span)
             self._met_never |= place is NEVER
             return fit(checked, place, node.span)
@@ -160,13 +155,13 @@ class Body:
 
     def _callable(self, head: Symbol) -> Variable | Function | str:
         """What a name means after a parenthesis; so an input `max` does not hide the builtin."""
-        name, helpers = head.name, self.scope.helpers
+        name, helpers, built_in = head.name, self.scope.helpers, self._built_in
         lazy = {key: variable for key, variable in self._innermost(name).items() if variable.lazy}
-        if name not in lazy and name not in helpers and name not in _BUILT_IN:
-            matches = list(dict.fromkeys([*lazy, *helpers.matches(name), *_BUILT_IN.matches(name)]))
+        if name not in lazy and name not in helpers and name not in built_in:
+            matches = list(dict.fromkeys([*lazy, *helpers.matches(name), *built_in.matches(name)]))
             if not matches:
                 self._explain(head, called=True)
-            known = chain(self._local_names(lazy=True), _BUILT_IN, helpers)
+            known = chain(self._local_names(lazy=True), built_in, helpers)
             name = only(matches, name, known, head.span, "function")
         return lazy.get(name) or helpers.get(name) or name
 
@@ -189,7 +184,7 @@ class Body:
         if called and (name in scope.values or self._innermost(name)):
             remedy = f"write it without parentheses, or the operator first: (+ {symbol} 1)"
             raise error(f"`{name}` is not a function; {remedy}", symbol.span)
-        if not called and (name in scope.helpers or name in _BUILT_IN):
+        if not called and (name in scope.helpers or name in self._built_in):
             raise error(f"`{name}` is a function; call it as ({symbol} …)", symbol.span)
         if "," in name:
             raise error("separate items with spaces, and decimals with a point", symbol.span)

@@ -9,8 +9,8 @@ from ..declare import declarations as d
 from ..syntax.diagnostics import SourceError, error
 from ..syntax.source import Span
 from ..typed.expressions import Function, Role, RunBranch, Variable, reads
-from ..typed.types import ANY, Type, erase
 from ..typed.vocabulary import MAX_SYMBOLS, Kind
+from ..types import ANY, Type, erase
 from .menu import Menu
 from .offers import Offer, variable_offer
 

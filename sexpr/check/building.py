@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ..builtins import BUILTINS
 from ..typed.expressions import Apply, Begin, Box, Cond, Expression, Is, Literal
-from ..typed.types import ANY, BOOL, NEVER, UNIT, Type
+from ..types import ANY, BOOL, NEVER, UNIT, Type
 
 NIL = Literal(UNIT, None, written=True)
 TRUE = Literal(BOOL, True)

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ..builtins import BUILTINS
-from ..builtins.registry import Effect
+from ..builtins import BUILTINS, Effect, Trait
 from ..syntax.diagnostics import SourceError, error
 from ..syntax.forms import Form, Node, Symbol, VectorForm
 from ..typed.expressions import (
@@ -22,19 +21,14 @@ from ..typed.expressions import (
     Variable,
     VectorOf,
 )
-from ..typed.types import ANY, FLOAT, INT, Vector
-from .building import (
-    cut_short,
-)
-from .conversions import overload_for, parameters_of
+from ..types import ANY, BOOL, FLOAT, INT, Compound
+from .building import cut_short
+from .conversions import overload_for
 from .places import INFERRED, TEST, describe
 from .scope import Power
 
 if TYPE_CHECKING:
     from .body import Body
-
-_TAKE_TESTS = ("not", "xor")
-_ONLY_LOOK = ("ref", "length", "index?")
 
 
 def force(lazy: Variable, form: Form) -> Expression:
@@ -61,14 +55,14 @@ def check_arguments(
 
 
 def call_builtin(body: Body, name: str, form: Form) -> Expression:
+    overloads = BUILTINS[name]
     nodes: Sequence[Node] = form.arguments
-    if name == "choice" and len(nodes) > 1:
+    if len(nodes) > 1 and any(Trait.GATHERS in overload.traits for overload in overloads):
         nodes = [VectorForm(form.arguments, form.span)]
-    place = TEST if name in _TAKE_TESTS else INFERRED
+    place = TEST if is_connective(name) else INFERRED
     arguments = [body.check(node, place) for node in nodes]
 
-    overloads = BUILTINS[name]
-    if all(parameters_of(overload, len(nodes)) is None for overload in overloads):
+    if all(overload.parameters_for(len(nodes)) is None for overload in overloads):
         counts = {f"{len(o.parameters)}{' or more' * o.folds}": None for o in overloads}
         raise _wrong_count(name, " or ".join(counts), form)
     if gives_up := cut_short(arguments):
@@ -82,23 +76,28 @@ def call_builtin(body: Body, name: str, form: Form) -> Expression:
         body.uses.setdefault(Power.RANDOM, form.items[0].span)
     if Effect.WRITES in effects and (owner := _read_only_owner(applied.arguments[0])):
         raise error(f"this vector belongs to {owner}; change a copy of it", nodes[0].span)
-    if name in _ONLY_LOOK:
+    if Trait.INSPECTS in applied.builtin.traits:
         return replace(applied, arguments=(_frozen(applied.arguments[0]), *applied.arguments[1:]))
     return applied
+
+
+def is_connective(name: str) -> bool:
+    """Whether a builtin takes only Bools, so that any test can be its argument."""
+    return all(set(overload.parameters) == {BOOL} for overload in BUILTINS[name])
 
 
 def _frozen(vector: Expression) -> Expression:
     """A written vector of scalars or strings as a Literal, which costs nothing to make."""
     if not isinstance(vector, VectorOf) or not vector.items:
         return vector
-    flat = [i for i in vector.items if isinstance(i, Literal) and not isinstance(i.type, Vector)]
+    flat = [i for i in vector.items if isinstance(i, Literal) and not isinstance(i.type, Compound)]
     if len(flat) < len(vector.items):
         return vector
     return Literal(vector.type, tuple(i.value for i in flat), all(i.written for i in flat))
 
 
 def _read_only_owner(vector: Expression) -> str | None:
-    while isinstance(vector, Apply) and vector.builtin.name == "ref":
+    while isinstance(vector, Apply) and Trait.INSPECTS in vector.builtin.traits:
         vector = vector.arguments[0]
     match vector:
         case Literal():

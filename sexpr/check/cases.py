@@ -13,7 +13,7 @@ from ..syntax.forms import Constant, Form, Node, Symbol, split_options
 from ..syntax.names import Names
 from ..typed.expressions import Expression, Literal, Role, Variable
 from ..typed.problem import CaseSource, Csv, Every, Limits, Origin, Rows, Sample, Suite, most_cases
-from ..typed.types import BOOL, FLOAT, INT, NEVER, Type, Vector
+from ..types import BOOL, FLOAT, INT, NEVER, Type, Vector
 from .body import Body
 from .constants import Constants
 from .conversions import apply

@@ -8,34 +8,17 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 from ..declare.columns import column_values, encoding_in
-from ..declare.shapes import label
 from ..errors import Fault
 from ..graphs import components
 from ..syntax.diagnostics import Diagnostics, SourceError, already_reported, error
 from ..syntax.files import Files
-from ..syntax.forms import Constant, Form, Node, Symbol, VectorForm, split_options
-from ..syntax.names import Names
+from ..syntax.forms import Constant, Form, Node, label, split_options
 from ..syntax.source import Span
 from ..typed.expressions import Box, Expression, Function, Literal, VectorOf
 from ..typed.problem import Limits
-from ..typed.types import (
-    ANY,
-    BOOL,
-    FLOAT,
-    INT,
-    NEVER,
-    STRING,
-    TYPE_OF_SCALAR,
-    Distinct,
-    Type,
-    Value,
-    Vector,
-    erase,
-)
+from ..types import ANY, FLOAT, INT, NEVER, Compound, Type, Value, Vector, erase
 from .body import Body
-from .building import (
-    BROKEN,
-)
+from .building import BROKEN
 from .conversions import apply
 from .places import INFERRED
 from .reach import Reach, callees
@@ -78,10 +61,6 @@ class Constants:
         self._ready: set[Function] = set()  # checked, with all that they call
         self._computed = 0
         self._ceiling = self._room = ceiling.memory
-        self._members = {
-            enum.name: Names({name: index for index, name in enumerate(enum.members)})
-            for enum in scope.types.enums
-        }
 
     def settle(self) -> None:
         """Give every named constant a value. One that awaits others is tried again after them."""
@@ -126,22 +105,7 @@ class Constants:
 
     def datum(self, node: Node, type_: Type) -> Value:
         """A value of a declared type, as in a row: enums by name, and 0 and 1 for Bool."""
-        if isinstance(node, Constant) and TYPE_OF_SCALAR[type(node.value)] is type_:
-            return node.value
-        match node, type_:
-            case Symbol() | Constant(), Distinct(name, _, members) if members:
-                return self._members[name].resolve(label(node), node.span, f"{name} member")
-            case _, Distinct(name, _, members) if members:
-                raise error(f"expected a member of {name}", node.span)
-            case _, Distinct(_, base):
-                return self.datum(node, base)
-            case VectorForm(items), Vector(element):
-                return tuple([self.datum(item, element) for item in items])
-            case Constant(int(whole)), _ if type_ is FLOAT and not isinstance(whole, bool):
-                return float(whole)
-            case Constant(int(0 | 1) as bit), _ if type_ is BOOL:
-                return bool(bit)
-        return self.value(node, erase(type_)).value
+        return type_.from_form(node, lambda part, wanted: self.value(part, erase(wanted)).value)
 
     def value(self, node: Node, place: Type) -> Literal:
         """The value of an expression, once the named constants are settled."""
@@ -192,7 +156,7 @@ class Constants:
         if self._computed == _COMPUTED_UNCOUNTED + 1:
             _refuse_too_many(self._dry_run)
         limits = self._limits
-        shares = expression.type == ANY or _is_nested(expression.type)
+        shares = _may_share(expression.type)
         if shares:  # a copy charges for every element, however many vectors share it
             expression = apply("copy", VectorOf(Vector(expression.type), (expression,)))
             limits = replace(limits, steps=2 * limits.steps + 2, memory=2 * limits.memory + 2)
@@ -242,8 +206,7 @@ def _refuse_too_many(dry_run: Callable[[Diagnostics], object]) -> None:
 
 def _stand_in(type_: Type, number: int) -> object:
     """A value of the type. Numbers rise, as the bounds of a range must."""
-    plain: dict[Type, object] = {BOOL: False, INT: number, FLOAT: float(number), STRING: ""}
-    return plain.get(erase(type_), () if isinstance(type_, Vector) else None)
+    return {INT: number, FLOAT: float(number)}.get(type_, type_.blank)
 
 
 _NOT_WRITTEN = object()
@@ -263,5 +226,7 @@ def _written_value(expression: Expression) -> object:
     return _NOT_WRITTEN
 
 
-def _is_nested(type_: Type) -> bool:
-    return isinstance(type_, Vector) and (type_.element == ANY or isinstance(type_.element, Vector))
+def _may_share(type_: Type) -> bool:
+    """Whether a value of this type can hold one vector in many places."""
+    inner = type_.element if isinstance(type_, Compound) else type_
+    return inner == ANY or isinstance(inner, Compound)

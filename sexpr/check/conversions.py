@@ -6,30 +6,28 @@ These reach through branches and arithmetic, so where a Float is wanted `(/ 1 2)
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
+from typing import NamedTuple
 
-from ..builtins import BUILTINS
-from ..builtins.registry import Overload, T
-from ..typed.expressions import (
-    Apply,
-    Begin,
-    Cond,
-    Expression,
-    For,
-    Let,
-    Literal,
-    VectorOf,
+from ..builtins import BUILTINS, Overload
+from ..typed.expressions import Apply, Begin, Cond, Expression, For, Let, Literal, VectorOf
+from ..types import (
+    ANY,
+    BOOL,
+    FLOAT,
+    INT,
+    NEVER,
+    UNIT,
+    Bindings,
+    Type,
+    Vector,
+    substitute,
+    unify,
+    variables_in,
 )
-from ..typed.types import ANY, BOOL, FLOAT, INT, NEVER, UNIT, Distinct, Type, Vector
-from .building import (
-    FALSE,
-    NIL,
-    box,
-    cond,
-    cut_short,
-)
+from .building import FALSE, NIL, box, cond, cut_short
 
 _MOST_TYPES_TRIED = 8
 
@@ -57,11 +55,7 @@ def convert(expression: Expression, wanted: Type) -> Expression | None:
             inner = convert(body, wanted)
             return inner and replace(expression, type=wanted, body=inner)
         case Apply(builtin=builtin, arguments=arguments):
-            for overload in BUILTINS[builtin.name]:
-                element = bind(overload.result, wanted)
-                gives_wanted = substitute(overload.result, element) == wanted
-                if gives_wanted and (applied := _instantiate(overload, element, arguments)):
-                    return applied
+            return _first_to_fit(_instances(builtin.name, arguments, wanted), arguments)
     return None
 
 
@@ -100,69 +94,61 @@ def join(expressions: Sequence[Expression]) -> tuple[Type, tuple[Expression, ...
 
 def overload_for(name: str, arguments: Sequence[Expression]) -> Apply | None:
     """The builtin applied by the first overload that fits as it is, else by the first that can."""
+    given = tuple(argument.type for argument in arguments)
+    instances = list(_instances(name, arguments))
+    exact = [each for each in instances if each.parameters == given]
+    return _first_to_fit(exact or instances, arguments)
+
+
+class _Instance(NamedTuple):
+    """An overload, with a type for each of its variables and a parameter for each argument."""
+
+    overload: Overload
+    parameters: tuple[Type, ...]
+    result: Type
+
+
+def _instances(
+    name: str, arguments: Sequence[Expression], result: Type | None = None
+) -> Iterator[_Instance]:
+    """The signatures that a builtin might have in this call, where it must give any `result`."""
     given = [argument.type for argument in arguments]
-    choices = [
-        (overload, element)
-        for overload in BUILTINS[name]
-        if (patterns := parameters_of(overload, len(given))) is not None
-        for element in _elements(patterns, given)
-    ]
-    exact = [(o, element) for o, element in choices if _wanted(o, element, len(given)) == given]
-    for overload, element in exact or choices:
-        if applied := _instantiate(overload, element, arguments):
-            return applied
+    for overload in BUILTINS[name]:
+        patterns = overload.parameters_for(len(given))
+        known = unify(overload.result, result) if result else {}
+        if patterns is None or known is None:
+            continue
+        for bindings in _guesses(patterns, given, known):
+            # Never comes from `[]`, and no argument can have it.
+            if all(bindings.get(pattern) != NEVER for pattern in patterns):
+                parameters = tuple(substitute(pattern, bindings) for pattern in patterns)
+                yield _Instance(overload, parameters, substitute(overload.result, bindings))
+
+
+def _guesses(
+    patterns: Sequence[Type], given: Sequence[Type], known: Bindings
+) -> Iterator[Bindings]:
+    """Ways to bind the variables not `known`, each to a type that some argument suggests for it.
+
+    Arguments need not agree, since they may yet be converted: in (push! floats 1), T is Float.
+    """
+    unknown = [variable for variable in variables_in(*patterns) if variable not in known]
+    suggestions = [*filter(None, map(unify, patterns, given))] if unknown else []
+    choices = [dict.fromkeys(each[v] for each in suggestions if v in each) for v in unknown]
+    for types in islice(product(*choices), _MOST_TYPES_TRIED):
+        yield {**known, **dict(zip(unknown, types, strict=True))}
+
+
+def _first_to_fit(instances: Iterable[_Instance], arguments: Sequence[Expression]) -> Apply | None:
+    for overload, parameters, result in instances:
+        if (converted := convert_all(arguments, parameters)) is not None:
+            return Apply(result, overload, converted)
     return None
-
-
-def parameters_of(overload: Overload, count: int) -> tuple[Type, ...] | None:
-    """The overload's parameters in a call with this many arguments, if it takes that many."""
-    extra = count - len(overload.parameters)
-    if extra == 0 or (extra > 0 and overload.folds):
-        return overload.parameters + overload.parameters[-1:] * extra
-    return None
-
-
-def _elements(patterns: Sequence[Type], given: Sequence[Type]) -> Iterator[Type | None]:
-    """What T might stand for."""
-    found = dict.fromkeys(element for element in map(bind, patterns, given) if element)
-    yield from islice(found or [None], _MOST_TYPES_TRIED)
-
-
-def _wanted(overload: Overload, element: Type | None, count: int) -> list[Type]:
-    return [substitute(pattern, element) for pattern in parameters_of(overload, count) or ()]
-
-
-def _instantiate(
-    overload: Overload, element: Type | None, arguments: Sequence[Expression]
-) -> Apply | None:
-    wanted = _wanted(overload, element, len(arguments))
-    converted = convert_all(arguments, wanted) if len(wanted) == len(arguments) else None
-    if converted is None or (element == NEVER and T in overload.parameters):
-        return None
-    return Apply(substitute(overload.result, element), overload, converted)
-
-
-def bind(pattern: Type, actual: Type) -> Type | None:
-    """What T stands for when `actual` is matched to a type in a builtin's signature."""
-    match pattern, actual:
-        case _ if pattern == T:
-            return actual
-        case Vector(), Distinct(base=base):
-            return bind(pattern, base)
-        case Vector(inner), Vector(element):
-            return bind(inner, element)
-    return None
-
-
-def substitute(pattern: Type, element: Type | None) -> Type:
-    if isinstance(pattern, Vector):
-        return Vector(substitute(pattern.element, element))
-    return element if element and pattern == T else pattern
 
 
 def is_vague(type_: Type) -> bool:
-    """Whether it comes from a `[]` that has not yet found its type."""
-    return isinstance(type_, Vector) and (type_.element == NEVER or is_vague(type_.element))
+    """Whether a type comes from a `[]` that has not yet found the type of its elements."""
+    return any(argument == NEVER or is_vague(argument) for argument in type_.arguments)
 
 
 def apply(name: str, *arguments: Expression) -> Expression:

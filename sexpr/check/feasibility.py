@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from ..syntax.diagnostics import SourceError, error
 from ..typed.problem import Limits
-from ..typed.types import ANY, Type
+from ..types import ANY, Type
 from .branches import BranchPlan, Plan
 from .offers import Offer
 

@@ -9,11 +9,11 @@ from typing import Any
 
 from ..declare.declarations import Ephemeral, Literals
 from ..syntax.diagnostics import already_reported, error
-from ..syntax.forms import Constant, Form, Node, write
+from ..syntax.forms import Constant, Form, Node
 from ..syntax.names import Names
 from ..typed.expressions import Function, Literal, NodeValue
-from ..typed.types import ANY, BOOL, FLOAT, INT, NEVER, Distinct, Type, Value, erase
 from ..typed.vocabulary import Choice, Distribution, Kind, Normal, Uniform
+from ..types import ANY, BOOL, FLOAT, INT, NEVER, Enumeration, Type, Value, erase
 from .constants import Constants
 from .offers import Offer
 from .places import INFERRED
@@ -31,7 +31,7 @@ def literal_offers(
         stated = constants.scope.types.resolve(nodes[0], constants.diagnostics)
         if stated == NEVER:
             raise already_reported()
-        if _is_enum(stated):
+        if isinstance(stated, Enumeration):
             raise error(f"the members of {stated} are leaves already", nodes[0].span)
         nodes = nodes[1:]
     for node in nodes:
@@ -42,11 +42,11 @@ def literal_offers(
             floats = is_integer and FLOAT in slots and INT not in slots
             found = constants.value(node, FLOAT if floats else INFERRED)
             type_, value = found.type, found.value
-        offer = _literal_offer(write(value), type_, value)
+        offer = _literal_offer(type_.write(value), type_, value)
         yield replace(offer, span=node.span, is_spelt_as_value=True)
 
 
-def member_offers(enum: Distinct) -> list[Offer]:
+def member_offers(enum: Enumeration) -> list[Offer]:
     return [_literal_offer(name, enum, index) for index, name in enumerate(enum.members)]
 
 
@@ -71,7 +71,7 @@ def _distribution(form: Form, type_: Type, constants: Constants) -> Distribution
         return tuple(constants.datum(node, type_) for node in nodes)
 
     name = form.head and _DISTRIBUTIONS.resolve(form.head.name, form.head.span, "distribution")
-    numeric = erase(type_) != BOOL and not _is_enum(type_)
+    numeric = erase(type_) != BOOL and not isinstance(type_, Enumeration)
     match name, len(form.arguments):
         case "choice", count if count:
             return Choice(values(form.arguments))
@@ -89,7 +89,3 @@ def _distribution(form: Form, type_: Type, constants: Constants) -> Distribution
     if erase(type_) == FLOAT:
         shapes.append("(normal MEAN SD)")
     raise form.usage(f"{' or '.join([*shapes, '(choice VALUE…)'])} for {type_}")
-
-
-def _is_enum(type_: Type) -> bool:
-    return isinstance(type_, Distinct) and bool(type_.members)

@@ -10,12 +10,12 @@ from ..syntax.diagnostics import already_reported, error
 from ..syntax.forms import Constant, Node, Symbol, VectorForm, write
 from ..syntax.names import Names
 from ..typed.expressions import Function
-from ..typed.types import Type, erase
 from ..typed.vocabulary import Kind
+from ..types import Type, erase
 from .constants import Constants
 from .leaves import ephemeral_offer, literal_offers, member_offers
 from .offers import Offer, primitive_offer, surviving, variable_offer
-from .use import USABLE, builtin_offer
+from .use import builtin_offer, usable
 
 
 class Menu:
@@ -38,8 +38,10 @@ class Menu:
         named: dict[str, list[Offer]] = {}
         self._by_value: dict[str, list[Offer]] = {}
         for offer in (*self.primitives, *self.adfs, *self.inputs, *self.constants):
-            group = self._by_value if offer.is_spelt_as_value else named
-            group.setdefault(offer.name, []).append(offer)
+            if offer.is_spelt_as_value:
+                self._by_value.setdefault(write(offer.value), []).append(offer)
+            else:
+                named.setdefault(offer.name, []).append(offer)
         states = {each.name: [variable_offer(each, Kind.STATE)] for each in scope.states}
         self._by_name = Names(enums | states | named)
 
@@ -82,7 +84,7 @@ class Menu:
             return "it is a helper; declare a primitive that calls it"
         if name in self.scope.values:
             return "it is a constant; declare its value with (literals …)"
-        return f"it is a builtin; offer it with (use TYPE {name})" if name in USABLE else None
+        return f"it is a builtin; offer it with (use TYPE {name})" if name in usable() else None
 
     def _primitives(self, declarations: d.Declarations) -> list[Offer]:
         offers = []
@@ -93,7 +95,7 @@ class Menu:
             elif isinstance(each, d.Use):
                 type_ = self.scope.types.resolve(each.type, self.diagnostics)
                 with self._excusing(each.name):
-                    if each.name in self.scope.helpers and each.name not in USABLE:
+                    if each.name in self.scope.helpers and each.name not in usable():
                         hint = self._why_absent(each.name)
                         raise error(f"programs cannot use `{each.name}`: {hint}", each.span)
                     offers.append(builtin_offer(each, type_))

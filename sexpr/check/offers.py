@@ -9,8 +9,8 @@ from ..declare import declarations as d
 from ..syntax.diagnostics import Diagnostics, error
 from ..syntax.source import Span
 from ..typed.expressions import CallHost, Function, Read, Variable, reads
-from ..typed.types import Type, Value, erase
 from ..typed.vocabulary import Distribution, Kind
+from ..types import Type, Value, erase
 from .scope import Scope
 
 

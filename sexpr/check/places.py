@@ -5,17 +5,15 @@ from __future__ import annotations
 from ..syntax.diagnostics import error
 from ..syntax.source import Span
 from ..typed.expressions import Expression
-from ..typed.types import ANY, BOOL, FLOAT, INT, Basic, Type
-from .building import (
-    truth,
-)
+from ..types import ANY, BOOL, FLOAT, INT, Atom, Type
+from .building import truth
 from .conversions import apply, convert
 
-INFERRED = Basic("a value")
-IGNORED = Basic("anything")
-TEST = Basic("Bool or Any")
+INFERRED = Atom("a value")
+IGNORED = Atom("anything")
+TEST = Atom("Bool or Any")
 """Becomes a Bool."""
-NUMBER = Basic("Int or Float")
+NUMBER = Atom("Int or Float")
 """Becomes a Float."""
 
 _BECOMES: dict[Type, Type] = {TEST: BOOL, NUMBER: FLOAT}

@@ -12,7 +12,7 @@ from ..syntax.forms import Form, Symbol
 from ..syntax.names import Names
 from ..syntax.source import Span
 from ..typed.expressions import Expression, Function, Role, Variable
-from ..typed.types import Type, erase
+from ..types import Type, erase
 from .types import Types
 
 

@@ -23,7 +23,7 @@ from ..typed.expressions import (
     walk,
 )
 from ..typed.problem import CheckedProblem, Measure, Scoring
-from ..typed.types import ANY, BOOL, FLOAT, NEVER, erase
+from ..types import ANY, BOOL, FLOAT, NEVER, erase
 from .body import Body
 from .building import (
     box,

@@ -27,7 +27,7 @@ from ..typed.expressions import (
     Variable,
     rewrite,
 )
-from ..typed.types import ANY, BOOL, NEVER, UNIT, Type, erase
+from ..types import ANY, BOOL, NEVER, UNIT, Type, erase
 from .building import (
     NIL,
     box,

@@ -21,7 +21,7 @@ from ..typed.expressions import (
     Variable,
     While,
 )
-from ..typed.types import ANY, BOOL, FLOAT, INT, NEVER, UNIT, Type, erase
+from ..types import ANY, BOOL, FLOAT, INT, NEVER, UNIT, Type, erase
 from .building import (
     NIL,
     TRUE,

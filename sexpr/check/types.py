@@ -5,17 +5,26 @@ from __future__ import annotations
 from collections.abc import Container
 
 from ..declare.declarations import TypeName
-from ..declare.shapes import label
 from ..syntax.diagnostics import Diagnostics, SourceError, error
-from ..syntax.forms import Form, Node, Symbol
+from ..syntax.forms import Form, Node, Symbol, label
 from ..syntax.names import Names
 from ..syntax.source import Span
-from ..typed.types import ANY, BOOL, FLOAT, INT, NEVER, STRING, UNIT, Distinct, Type, Vector
+from ..types import (
+    ANY,
+    CONSTRUCTORS,
+    NAMED_TYPES,
+    NEVER,
+    TYPE_OF_SCALAR,
+    Enumeration,
+    Newtype,
+    Type,
+)
 
 MAX_TYPE_DEPTH = 16
 MAX_MEMBERS = 4_096
 
-_BASIC = {type_.name: type_ for type_ in (BOOL, INT, FLOAT, UNIT, STRING, ANY)}
+_RESERVED = {type_.name for type_ in (ANY, *TYPE_OF_SCALAR.values())}
+"""A file's own type hides any other built-in one, so that adding one breaks no file."""
 
 
 class Types:
@@ -25,13 +34,16 @@ class Types:
         self, declared: list[TypeName], excused: Container[str], diagnostics: Diagnostics
     ) -> None:
         self._excused = excused
-        self.names: Names[Type | TypeName] = Names({each.name: each for each in declared} | _BASIC)
+        self.names: Names[Type | TypeName] = Names({each.name: each for each in declared})
+        for name, built_in in NAMED_TYPES.items():
+            if name in _RESERVED or name not in self.names:
+                self.names[name] = built_in
         for each in declared:
             with diagnostics:
-                if each.name in _BASIC:
+                if each.name in _RESERVED:
                     raise error(f"`{each.name}` is a built-in type", each.span)
                 self._named(each.name, each.span, ())
-        self.enums = [t for t in self.names.values() if isinstance(t, Distinct) and t.members]
+        self.enums = [t for t in self.names.values() if isinstance(t, Enumeration)]
 
     def resolve(self, node: Node, diagnostics: Diagnostics) -> Type:
         with diagnostics:
@@ -41,7 +53,7 @@ class Types:
     def is_type(self, node: Node) -> bool:
         if isinstance(node, Symbol):
             return bool(self.names.matches(node.name)) or node.name in self._excused
-        return isinstance(node, Form) and node.is_a("vector")
+        return isinstance(node, Form) and any(map(node.is_a, CONSTRUCTORS))
 
     def _parse(self, node: Node, within: tuple[TypeName | None, ...]) -> Type:
         if len(within) > MAX_TYPE_DEPTH:
@@ -51,9 +63,10 @@ class Types:
                 return NEVER
             case Symbol(name, span):
                 return self._named(name, span, within)
-            case Form([_, inner]) if node.is_a("vector"):
-                element = self._parse(inner, (*within, None))
-                return NEVER if element == NEVER else shallow(Vector(element), node.span)
+            case Form([Symbol(name), *inner]) if constructor := CONSTRUCTORS.get(name.lower()):
+                if len(inner) in constructor.arities:
+                    types = [self._parse(each, (*within, None)) for each in inner]
+                    return NEVER if NEVER in types else shallow(constructor(*types), node.span)
             case Form() if node.is_a("lazy"):
                 raise error("only a parameter can be Lazy", node.span)
         raise error("expected a type, such as Int or (Vector Float)", node.span)
@@ -67,10 +80,9 @@ class Types:
         type_: Type = NEVER
         try:
             if isinstance(found.base, Form) and found.base.is_a("enum"):
-                type_ = Distinct(found.name, INT, _members(found.base))
+                type_ = Enumeration(found.name, _members(found.base))
             elif (base := self._parse(found.base, (*within, found))) != NEVER:
-                members = base.members if isinstance(base, Distinct) else ()
-                type_ = shallow(Distinct(found.name, base, members), found.span)
+                type_ = shallow(_distinct_from(base, found.name), found.span)
         finally:
             self.names[found.name] = type_
         return type_
@@ -78,18 +90,19 @@ class Types:
 
 def shallow(type_: Type, span: Span) -> Type:
     """The type, unless it is nested too deep."""
-    inner = type_
-    for _ in range(MAX_TYPE_DEPTH + 1):
-        match inner:
-            case Vector(element=inner) | Distinct(base=inner):
-                pass
-            case _:
-                return type_
-    raise too_deep(span)
+    if type_.depth > MAX_TYPE_DEPTH:
+        raise too_deep(span)
+    return type_
 
 
 def too_deep(span: Span) -> SourceError:
     return error(f"this type is nested more than {MAX_TYPE_DEPTH} deep", span)
+
+
+def _distinct_from(base: Type, name: str) -> Type:
+    if isinstance(base, Enumeration):
+        return Enumeration(name, base.members, base)
+    return Newtype(name, base)
 
 
 def _members(enum: Form) -> tuple[str, ...]:

@@ -13,8 +13,8 @@ from functools import cache
 from ..syntax.diagnostics import Diagnostics
 from ..typed.expressions import Function
 from ..typed.problem import Limits
-from ..typed.types import ANY
 from ..typed.vocabulary import MAX_SYMBOLS, Branch, Sort, Symbol, Vocabulary
+from ..types import ANY
 from .branches import Plan, too_many_symbols
 from .feasibility import feasible_offers
 from .offers import Offer

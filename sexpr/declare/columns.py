@@ -11,7 +11,7 @@ from ..syntax.files import Files
 from ..syntax.forms import Constant, Node, Symbol
 from ..syntax.source import Span
 from ..tables.decoding import UTF_8
-from ..typed.types import Type, Value
+from ..types import Type, Value
 
 
 def encoding_in(options: Mapping[str, Node]) -> str:

@@ -12,7 +12,7 @@ from dataclasses import fields
 
 from ..syntax.diagnostics import error
 from ..syntax.files import Files
-from ..syntax.forms import Constant, Form, Keyword, Node, Symbol, split_options
+from ..syntax.forms import Constant, Form, Keyword, Node, Symbol, label, split_options
 from ..syntax.names import Names
 from ..typed.problem import Limits
 from . import declarations as d
@@ -188,16 +188,6 @@ def _section(word: str, contents: str) -> Callable[[Form], Declared]:
 
 def limit_options(form: Form) -> dict[str, Node]:
     return _options(form, LIMIT_NAMES)
-
-
-def label(node: Node) -> str:
-    """The name of a column or of an enum's member, which may be written as a string or number."""
-    match node:
-        case Symbol(name) | Constant(str(name)):
-            return name
-        case Constant(span=span):
-            return span.source.text[span.start : span.end]
-    raise error("expected a name", node.span)
 
 
 def _options(form: Form, known: list[str] | None) -> dict[str, Node]:

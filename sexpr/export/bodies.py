@@ -9,23 +9,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import reduce
+from functools import partial, reduce
 
+from ..builtins import Trait
 from ..typed import expressions as tree
 from ..typed.expressions import Expression, Function, Role, Variable, walk
-from ..typed.types import BOOL, FLOAT, INT, UNIT, Vector
+from ..types import BOOL, FLOAT, INT, UNIT, Compound
 from .module import Module
-from .spelling import (
-    METER,
-    MODULAR,
-    WRAPPING,
-    Identifiers,
-    builtin_form,
-    builtin_name,
-    from_caller,
-    literal,
-    to_caller,
-)
+from .spelling import METER, Identifiers, literal
 
 RETURN, DISCARD = "return ", ""
 """What may be put before a value to make a statement; so may `name = `."""
@@ -104,14 +95,15 @@ class Body:
                 return self._choice(expression)
             case tree.Apply():
                 code = self._unwrapped(expression)
-                return f"wrap({code})" if _may_overflow(expression) else code
+                return f"wrap({code})" if expression.builtin.overflows else code
             case tree.Call() | tree.RunBranch():
                 return self._call(expression)
             case tree.Recurse(arguments=arguments):
                 return f"self.{self.module.recurse}({', '.join(self._values(arguments))})"
             case tree.CallHost(type=type_, name=name, arguments=arguments):
-                given = map(to_caller, self._values(arguments), (each.type for each in arguments))
-                return from_caller(f"hosts[{name!r}]({', '.join(given)})", type_)
+                pairs = zip(arguments, self._values(arguments), strict=True)
+                given = ", ".join(each.type.code_to_python(code) for each, code in pairs)
+                return type_.code_from_python(f"hosts[{name!r}]({given})")
             case tree.Force(variable=variable):
                 code = f"{self.variable(variable)}()"
                 return f"({METER}.step() and {code})" if variable in self._repeated else code
@@ -176,23 +168,23 @@ class Body:
         return name
 
     def _unwrapped(self, apply: tree.Apply) -> str:
-        if builtin_name(apply) == "not":
-            return self._negation(apply.arguments[0])
-        form = builtin_form(apply)
-        codes = self._values(apply.arguments, modular=builtin_name(apply) in MODULAR)
-        return reduce(form.format, codes) if apply.builtin.folds else form.format(*codes)
+        if test := tree.negated(apply):
+            return self._negation(test)
+        builtin = apply.builtin
+        fill = partial(builtin.python_code.format, meter=METER)
+        codes = self._values(apply.arguments, modular=Trait.MODULAR in builtin.traits)
+        return reduce(fill, codes) if builtin.folds else fill(*codes)
 
     def _negation(self, test: Expression) -> str:
-        match test:
-            case tree.Apply(builtin=builtin, arguments=[inner]) if builtin.name == "not":
-                return self.value(inner)
-            case tree.Is(wanted=wanted, value=inner) if wanted == UNIT:
-                return f"({self.value(inner)} is not None)"
+        if inner := tree.negated(test):
+            return self.value(inner)
+        if isinstance(test, tree.Is) and test.wanted == UNIT:
+            return f"({self.value(test.value)} is not None)"
         return f"(not {self.value(test)})"
 
     def _box(self, inner: Expression) -> str:
         code = self.value(inner)
-        if isinstance(inner.type, Vector):
+        if isinstance(inner.type, Compound):
             return f"Boxed('{inner.type}', {code})"
         if inner.type != BOOL or code == "(True)":
             return code
@@ -289,10 +281,6 @@ class Body:
 
 def _needs_statements(expression: Expression) -> bool:
     return any(isinstance(part, _STATEMENTS) for part in walk(expression))
-
-
-def _may_overflow(apply: tree.Apply) -> bool:
-    return apply.type == INT and apply.builtin.name in WRAPPING
 
 
 def _assigned_in(expression: Expression) -> set[Variable]:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import TYPE_CHECKING
 
+from ..builtins import BUILTINS, Overload, Trait
 from ..errors import Error
 from ..typed import expressions as tree
 from ..typed.expressions import Expression, Function, Role, Variable
-from ..typed.types import BOOL, FLOAT, INT, Type
+from ..types import BOOL, FLOAT, INT, Type
 from .linking import link
-from .spelling import builtin_name
 
 if TYPE_CHECKING:
     from ..programs.program import Program
@@ -33,13 +33,22 @@ _OBSTACLES: dict[type, str] = {
 
 @dataclass(frozen=True, eq=False)
 class Term:
-    """`operator` is a builtin's name, or `if`, `and`, `or`, `input` or `constant`."""
+    """`operator` is a builtin, or else `if`, `and`, `or`, `input` or `constant`."""
 
-    operator: str
+    operator: Overload | str
     type: Type
     operands: tuple[Term, ...] = ()
     value: object = None
     """A constant's value, or an input's variable."""
+
+    def has(self, trait: Trait) -> bool:
+        """Whether the operator is a builtin with this trait."""
+        return isinstance(self.operator, Overload) and trait in self.operator.traits
+
+    @property
+    def overflows(self) -> bool:
+        """Whether the value must be wrapped to 64 bits."""
+        return isinstance(self.operator, Overload) and self.operator.overflows
 
     @cached_property
     def size(self) -> int:
@@ -104,9 +113,9 @@ class _Expansion:
             case tree.Read(variable=variable) | tree.Force(variable=variable):
                 return scope.get(variable) or Term("input", type_, value=variable)
             case tree.Apply(builtin=builtin) if builtin.folds:
-                return reduce(lambda *pair: Term(builtin.name, type_, pair), operands)
-            case tree.Apply():
-                return Term(builtin_name(expression), type_, tuple(operands))
+                return reduce(lambda *pair: Term(builtin, type_, pair), operands)
+            case tree.Apply(builtin=builtin):
+                return Term(builtin, type_, tuple(operands))
         assert isinstance(expression, tree.Cond)
         term = operands.pop()
         while operands:
@@ -120,7 +129,7 @@ def _choice(test: Term, yes: Term, no: Term) -> Term:
         return Term("and", BOOL, (test, yes))
     if yes.value is True:
         return Term("or", BOOL, (test, no))
-    if yes.value is False and test.operator == "not":
+    if yes.value is False and test.operator in BUILTINS["not"]:
         return Term("and", BOOL, (*test.operands, no))
     return Term("if", yes.type, (test, yes, no))
 

@@ -6,58 +6,23 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from enum import IntEnum
 from typing import TYPE_CHECKING
 
+from ..builtins import Trait
+from ..builtins.latex import Binding, Latex, applied, infix
 from ..typed.expressions import Variable
-from ..typed.types import BOOL, INT, Distinct
+from ..types import BOOL, Type
 from .formula import Term, formulas
-from .spelling import WRAPPING
 
 if TYPE_CHECKING:
     from ..programs.program import Program
 
-
-class Binding(IntEnum):
-    NONE = 0
-    LOGIC = 1
-    RELATION = 2
-    SUM = 3
-    PRODUCT = 4
-    PREFIX = 5
-    ATOM = 6
-
-
-_INFIX = {
-    "and": (r"\land", Binding.LOGIC),
-    "or": (r"\lor", Binding.LOGIC),
-    "xor": (r"\oplus", Binding.LOGIC),
-    "=": ("=", Binding.RELATION),
-    "!=": (r"\ne", Binding.RELATION),
-    "<": ("<", Binding.RELATION),
-    "<=": (r"\le", Binding.RELATION),
-    ">": (">", Binding.RELATION),
-    ">=": (r"\ge", Binding.RELATION),
-    "+": ("+", Binding.SUM),
-    "-": ("-", Binding.SUM),
-    "*": (r"\cdot", Binding.PRODUCT),
+_SPECIAL_FORMS = {
+    "and": infix(r"\land", Binding.LOGIC),
+    "or": infix(r"\lor", Binding.LOGIC),
+    "if": Latex(r"\begin{cases} {#} & \text{if } # \\ {#} & \text{otherwise} \end{cases}"),
 }
-_AROUND = {
-    "/": r"\frac{#}{#}",
-    "%": r"\left[\frac{#}{#}\right]_1",
-    "abs": r"\left|#\right|",
-    "floor": r"\left\lfloor #\right\rfloor",
-    "sqrt": r"\sqrt{#}",
-    "if": r"\begin{cases} {#} & \text{if } # \\ {#} & \text{otherwise} \end{cases}",
-}
-_ON_INTS = {
-    "/": r"\left[\left\lfloor\frac{#}{#}\right\rfloor\right]_0",
-    "%": r"\left[\left\lfloor\frac{#}{#}\right\rfloor\right]_1",
-}
-_NAMED = {name: f"\\{name}" for name in ("sin", "cos", "tan", "tanh", "exp", "min", "max")}
-_NAMED["log"] = r"\ln"
 
-_PROTECTED = r"\text{where } [a/b]_c \text{ is } c \text{ if } b = 0"
 _WRAPPED = r"\text{where integers wrap at 64 bits}"
 
 _ESCAPES = {letter: f"\\{letter}" for letter in "#$%&_{}"} | {
@@ -75,9 +40,8 @@ def to_latex(program: Program) -> str:
     checked = program.problem.checked
     writer, outputs, lines = _Writer(checked.columns), checked.outputs, []
     for term, type_ in zip(formulas(program), checked.vocabulary.result_types, strict=True):
-        shown = _labelled(term, type_.members) if isinstance(type_, Distinct) else term
         least = Binding.SUM if outputs and type_ == BOOL else Binding.NONE
-        lines.append(writer.write(shown, least))
+        lines.append(writer.write(_labelled(term, type_), least))
     if len(outputs) == len(lines):
         named = zip(outputs, lines, strict=True)
         lines = [f"{_variable(output.variable.name)} = {line}" for output, line in named]
@@ -88,14 +52,12 @@ def to_latex(program: Program) -> str:
     return "\n".join([r"\begin{aligned}", rows, r"\end{aligned}", ""])
 
 
-def _labelled(term: Term, members: tuple[str, ...]) -> Term:
-    """A result with each member of its enum by name."""
+def _labelled(term: Term, type_: Type) -> Term:
+    """A term of a declared type, with each member of an enum that it may give by name."""
     if term.operator == "if":
         test, *choices = term.operands
-        return replace(term, operands=(test, *(_labelled(each, members) for each in choices)))
-    if isinstance(term.value, int) and 0 <= term.value < len(members):
-        return replace(term, value=members[term.value])
-    return term
+        return replace(term, operands=(test, *(_labelled(each, type_) for each in choices)))
+    return replace(term, value=type_.to_python(term.value)) if term.operator == "constant" else term
 
 
 class _Writer:
@@ -108,52 +70,42 @@ class _Writer:
         return text if binding >= least else rf"\left({text}\right)"
 
     def _bare(self, term: Term) -> tuple[str, Binding]:
-        operator, operands = term.operator, term.operands
         if isinstance(term.value, Variable):
             return _variable(term.value.name), Binding.ATOM
         if isinstance(term.value, str):
             return _name(term.value, quoted=term.value in self.columns), Binding.ATOM
         if isinstance(term.value, int | float):
             return _number(term.value)
-        if term.type == INT and operator in WRAPPING:
+        if term.overflows:
             self.notes.add(_WRAPPED)
-        if operator in _INFIX:
-            return self._infix(term)
-        if operator in _AROUND:
-            return self._around(term), Binding.PREFIX
-        match operator:
-            case "float":
-                return self._bare(operands[0])
-            case "neg":
-                return f"-{self.write(operands[0], Binding.PRODUCT)}", Binding.SUM
-            case "not":
-                return rf"\lnot {self.write(operands[0], Binding.PREFIX)}", Binding.PREFIX
-            case "pow":
-                base = self.write(operands[0], Binding.ATOM)
-                return f"{{{base}}}^{{{self.write(operands[1])}}}", Binding.PREFIX
-        head = _NAMED.get(operator, rf"\operatorname{{{operator}}}")
-        return rf"{head}\left({', '.join(map(self.write, operands))}\right)", Binding.PREFIX
+        form, operands = _form(term), _as_written(term)
+        if form.text == "#":
+            return self._bare(*operands)
+        if form.note:
+            self.notes.add(form.note)
+        least = list(form.operands)
+        if form.binding == Binding.LOGIC and operands[0].operator == term.operator:
+            least[0] = Binding.LOGIC  # a run of one connective reads from the left
+        least += [Binding.NONE] * (len(operands) - len(least))
+        texts = map(self.write, operands, least)
+        return re.sub("#", lambda _: next(texts), form.text), form.binding
 
-    def _infix(self, term: Term) -> tuple[str, Binding]:
-        (sign, binding), (left, right) = _INFIX[term.operator], term.operands
-        if isinstance(left.value, Variable) and isinstance(left.value.declared, Distinct):
-            members = left.value.declared.members if term.operator in ("=", "!=") else ()
-            right = _labelled(right, members)
-        # Only arithmetic, or a run of one connective, reads from the left without parentheses.
-        is_run = binding == Binding.LOGIC and left.operator == term.operator
-        chains = binding >= Binding.SUM or is_run
-        first = self.write(left, binding if chains else binding + 1)
-        return f"{first} {sign} {self.write(right, binding + 1)}", binding
 
-    def _around(self, term: Term) -> str:
-        forms = _AROUND | _ON_INTS if term.type == INT else _AROUND
-        form, operands = forms[term.operator], list(map(self.write, term.operands))
-        if term.operator == "if":
-            test, yes, no = operands
-            operands = [yes, test, no]
-        if form.startswith(r"\left["):
-            self.notes.add(_PROTECTED)
-        return re.sub("#", lambda _: operands.pop(0), form)
+def _form(term: Term) -> Latex:
+    if isinstance(term.operator, str):
+        return _SPECIAL_FORMS[term.operator]
+    name = term.operator.name
+    return term.operator.latex or applied(rf"\operatorname{{{name}}}", len(term.operands))
+
+
+def _as_written(term: Term) -> tuple[Term, ...]:
+    """A term's operands in the order of its text, with labels where they are compared."""
+    match term.operands:
+        case test, yes, no if term.operator == "if":
+            return yes, test, no
+        case Term(value=Variable(declared=type_)) as left, right if term.has(Trait.EQUALITY):
+            return left, _labelled(right, type_)
+    return term.operands
 
 
 def _number(value: float) -> tuple[str, Binding]:

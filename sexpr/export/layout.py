@@ -5,9 +5,12 @@ from __future__ import annotations
 import ast
 import inspect
 import textwrap
+from collections.abc import Callable
 from functools import cache
+from typing import Any
 
-from . import runtime
+from ..builtins.registry import EXPORTED
+from ..runtime import python as runtime
 
 _WIDTH = 100
 _INDENT = " " * 4
@@ -52,7 +55,7 @@ def _broken(node: ast.expr, indent: str, used: int = 0) -> str:
 
 def runtime_for(code: str) -> list[str]:
     """The imports, as one piece, and then the definitions that the code needs."""
-    statements = _runtime()
+    statements = _runtime() | {name: _definition(each) for name, each in EXPORTED.items()}
     wanted: set[str] = set()
     pending = _names(ast.parse(code))
     while new := (pending & statements.keys()) - wanted:
@@ -81,6 +84,13 @@ def _runtime() -> dict[str, tuple[ast.stmt, str]]:
             case ast.FunctionDef(name) | ast.ClassDef(name) | ast.AnnAssign(ast.Name(name)):
                 statements[name] = node, text
     return statements
+
+
+@cache
+def _definition(function: Callable[..., Any]) -> tuple[ast.stmt, str]:
+    """An exported function's statement and its text, without the decorator that exports it."""
+    text = inspect.getsource(function).removeprefix("@exported\n").rstrip()
+    return ast.parse(text).body[0], text
 
 
 def _names(node: ast.AST) -> set[str]:

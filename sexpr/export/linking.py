@@ -23,6 +23,7 @@ from ..typed.expressions import (
     Read,
     RunBranch,
     Variable,
+    negated,
     parts,
     reads,
     rewrite,
@@ -85,6 +86,5 @@ def _only_forwards(function: Function) -> bool:
 
 def _forwarded(part: Expression) -> Variable | None:
     """The variable that this gives, or negates as the tests of `and` do."""
-    if isinstance(part, Apply) and part.builtin.name == "not":
-        part = part.arguments[0]
+    part = negated(part) or part
     return part.variable if isinstance(part, Read | Force) else None

@@ -12,7 +12,6 @@ from ..typed import expressions as tree
 from ..typed.expressions import Expression, Function, Role, Variable, repeated_forces, walk
 from ..typed.problem import setup_of
 from .linking import link
-from .spelling import METER, builtin_form
 
 if TYPE_CHECKING:
     from ..programs.program import Program
@@ -102,5 +101,5 @@ def _helpers_of(function: Function) -> list[Function]:
 
 def _spends_freely(part: Expression) -> bool:
     if isinstance(part, tree.Apply):
-        return METER in builtin_form(part)
+        return "{meter}" in part.builtin.python_code
     return isinstance(part, tree.While | tree.For | tree.VectorOf | tree.Recurse)

@@ -18,7 +18,7 @@ from .bodies import Body
 from .layout import runtime_for, tidy
 from .module import Module
 from .needs import Needs
-from .spelling import METER, from_caller, to_caller
+from .spelling import METER
 
 if TYPE_CHECKING:
     from ..programs.program import Program
@@ -122,8 +122,8 @@ class _Writer:
             for line in self._opening(()):
                 body.emit(line)
             results = [body.value(f.body) if in_place else self._call(f) for f in needs.results]
-            types = self.checked.vocabulary.result_types
-            body.emit(f"return {', '.join(map(to_caller, results, types))}")
+            typed = zip(self.checked.vocabulary.result_types, results, strict=True)
+            body.emit(f"return {', '.join(type_.code_to_python(code) for type_, code in typed)}")
         return body.lines
 
     def _error(self, error: Function) -> list[str]:
@@ -143,7 +143,7 @@ class _Writer:
         yield from (self._take(each, self.run, "tuple") for each in outputs if each in used)
 
     def _take(self, variable: Variable, owner: str = "", container: str = "list") -> str:
-        value = from_caller(self.module.parameter(variable), variable.declared, container)
+        value = variable.declared.code_from_python(self.module.parameter(variable), container)
         return f"{owner}{self.module.name(variable)} = {value}"
 
     def _call(self, function: Function) -> str:

@@ -1,4 +1,4 @@
-"""How names, values and builtins are written in Python."""
+"""How names and values are written in Python."""
 
 from __future__ import annotations
 
@@ -10,20 +10,9 @@ import unicodedata
 from collections import ChainMap
 from collections.abc import Hashable, Iterable
 
-from ..typed.expressions import Apply
-from ..typed.types import (
-    ANY,
-    BOOL,
-    FLOAT,
-    INT,
-    STRING,
-    Distinct,
-    Type,
-    Vector,
-    erase,
-    type_inside_any,
-)
-from . import runtime
+from ..builtins.registry import EXPORTED
+from ..runtime import python as runtime
+from ..types import ANY, Compound, Type, type_inside_any
 
 METER = "self.meter"
 
@@ -78,95 +67,15 @@ def _identifier(name: str) -> str:
     is_plain = kept == name and name != "_" and not name.startswith("__")
     word = (name if is_plain else re.sub("_+", "_", kept).strip("_")) or "unnamed"
     word = word if word.isidentifier() else f"n_{word}"
-    return f"{word}_" if word in _RESERVED else word
+    return f"{word}_" if word in _RESERVED or word in EXPORTED else word
 
 
 def literal(value: object, type_: Type) -> str:
     if isinstance(value, tuple | list):
-        if not isinstance(type_, Vector):
+        if not isinstance(type_, Compound):
             held = type_inside_any(value)
             return f"Boxed('{held}', {literal(value, held)})"
-        return f"({''.join(f'{literal(item, type_.element)}, ' for item in value)})"
+        return f"({''.join(f'{literal(part, t)}, ' for t, part in type_.typed(value))})"
     if isinstance(value, float) and not math.isfinite(value):
         return f"({value})".replace("inf", "math.inf").replace("nan", "math.nan")
     return "None" if type_ == ANY and value is False else f"({value!r})"
-
-
-def from_caller(code: str, type_: Type, container: str = "list") -> str:
-    """Code that takes a caller's value as this type. Its vectors are copied into `container`s."""
-    match type_:
-        case Distinct(base=base, members=()):
-            return from_caller(code, base, container)
-        case Distinct(members=members):
-            return f"member_number({code}, {members!r})"
-        case Vector(element):
-            items = f"[{from_caller('item', element, container)} for item in {code}]"
-            return items if container == "list" else f"{container}({items})"
-    forms: dict[Type, str] = {BOOL: "bool({})", INT: "whole({})", FLOAT: "float({})"}
-    return (forms | {ANY: f"boxed({{}}, {container})"}).get(type_, "{}").format(code)
-
-
-def to_caller(code: str, type_: Type) -> str:
-    match type_:
-        case Distinct(base=base, members=()):
-            return to_caller(code, base)
-        case Distinct(members=members):
-            return f"member_name({code}, {members!r})"
-        case Vector(element):
-            return f"[{to_caller('item', element)} for item in {code}]"
-    return f"plain({code})" if erase(type_) == ANY else code
-
-
-WRAPPING = ("+", "-", "*", "neg", "abs", "shift-left", "shift-right")
-"""On Ints, the builtins whose Python forms can leave 64 bits."""
-MODULAR = ("+", "-", "*", "neg")
-"""Those that give the same result, once wrapped, whether or not their operands were."""
-
-_INFIX = {name: name for name in ("+", "-", "*", "<", "<=", ">", ">=", "!=")}
-_INFIX |= {"=": "==", "xor": "^", "bit-and": "&", "bit-or": "|", "bit-xor": "^"}
-
-_FORMS: dict[str, str | dict[Type, str]] = {
-    **{name: f"({{}} {operator} {{}})" for name, operator in _INFIX.items()},
-    **{name: f"{name}({{}})" for name in ("abs", "float", "floor", "sqrt", "exp", "log")},
-    **{name: f"{name}({{}})" for name in ("sin", "cos", "tan", "tanh")},
-    "/": {INT: "quotient({}, {})", FLOAT: "divide({}, {})"},
-    "%": {INT: "protected_quotient({}, {})", FLOAT: "protected_divide({}, {})"},
-    "mod": {INT: "modulo({}, {})", FLOAT: "remainder({}, {})"},
-    "min": {INT: "min({}, {})", FLOAT: "minimum({}, {})"},
-    "max": {INT: "max({}, {})", FLOAT: "maximum({}, {})"},
-    "int": {INT: "{}", FLOAT: "truncate({})"},
-    "neg": "(-{})",
-    "pow": "power({}, {})",
-    "not": "(not {})",
-    "bit-not": "(~{})",
-    "shift-left": "({} << {} % 64)",
-    "shift-right": "({} % 2**64 >> {} % 64)",
-    "length": "len({})",
-    "index?": "is_index({}, {})",
-    "ref": "ref({}, {})",
-    "put!": "put({}, {}, {})",
-    "swap!": "swap_items({}, {}, {})",
-    "pop!": "pop({})",
-    "push!": f"push({METER}, {{}}, {{}})",
-    "make-vector": f"make_vector({METER}, {{}}, {{}})",
-    "copy": f"copy({METER}, {{}})",
-    "slice": f"sliced({METER}, {{}}, {{}}, {{}})",
-    "sort": f"new_vector({METER}, sorted({{}}, key=rank))",
-}
-
-
-def builtin_form(apply: Apply) -> str:
-    """The code of a builtin, with `{}` for each argument. An Int result may yet need wrapping."""
-    name, first = builtin_name(apply), apply.builtin.parameters[0]
-    if name in ("=", "!=") and first not in (BOOL, INT, FLOAT):
-        return f"({'not ' * (name == '!=')}equal({METER}, {{}}, {{}}))"
-    if name == "ref" and first == STRING:
-        return "ord(ref({}, {}))"
-    form = _FORMS[name]
-    return form if isinstance(form, str) else form[first]
-
-
-def builtin_name(apply: Apply) -> str:
-    """Its name, except that `-` of one argument is `neg`."""
-    name = apply.builtin.name
-    return "neg" if name == "-" and len(apply.arguments) == 1 else name

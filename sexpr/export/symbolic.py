@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import builtins
 import math
-import operator
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,23 +15,14 @@ import numpy as np
 import sympy
 from sympy.printing.str import StrPrinter
 
+from ..builtins import Trait
 from ..errors import Error
 from ..typed.expressions import Variable
-from ..typed.types import BOOL, FLOAT, INT, Type
-from . import runtime
+from ..types import BOOL, FLOAT, INT, Type
+from . import sympy_functions
 from .formula import Term, formulas
-from .spelling import MODULAR, WRAPPING, Identifiers
-from .sympy_functions import (
-    OWN,
-    Modulo,
-    Piecewise,
-    Quotient,
-    Remainder,
-    ToFloat,
-    Truncate,
-    Wrap,
-    double,
-)
+from .spelling import Identifiers
+from .sympy_functions import OWN, Piecewise, Wrap, double
 from .sympy_functions import ProtectedDivide as ProtectedDivide
 
 if TYPE_CHECKING:
@@ -40,8 +30,6 @@ if TYPE_CHECKING:
 
 _MOST_CALLS = 3_000_000
 """A few seconds' worth. Nested choices or roundings can keep sympy busy for hours."""
-
-_ELEMENTARY = ("sin", "cos", "tan", "tanh", "exp", "log", "sqrt")
 
 
 def _either(test: Any, yes: Any, no: Any) -> Any:
@@ -67,64 +55,13 @@ def _relation(relation: Any) -> Callable[[Any, Any], Any]:
     return relate
 
 
-_ON_FLOATS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(sympy, name) for name in _ELEMENTARY},
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "%": ProtectedDivide,
-    "mod": Remainder,
-    "neg": operator.neg,
-    "abs": sympy.Abs,
-    "min": lambda a, b: sympy.Min(a, b, evaluate=a.is_Number and b.is_Number),
-    "max": lambda a, b: sympy.Max(a, b, evaluate=a.is_Number and b.is_Number),
-    "floor": sympy.floor,
-    "pow": operator.pow,
-    "float": lambda x: x,
-    "int": Truncate,
-    "=": _relation(sympy.Eq),
-    "!=": _relation(sympy.Ne),
-    "<": _relation(sympy.Lt),
-    "<=": _relation(sympy.Le),
-    ">": _relation(sympy.Gt),
-    ">=": _relation(sympy.Ge),
-    "if": lambda test, yes, no: sympy.Piecewise((yes, test), (no, True)),
+_SPECIAL_FORMS: dict[tuple[str, Type], Callable[..., Any]] = {
+    ("and", BOOL): sympy.And,
+    ("or", BOOL): sympy.Or,
+    ("if", BOOL): _either,
+    ("if", INT): lambda test, yes, no: Piecewise((yes, test), (no, True)),
+    ("if", FLOAT): lambda test, yes, no: sympy.Piecewise((yes, test), (no, True)),
 }
-_OPERATORS: dict[Type, dict[str, Callable[..., Any]]] = {
-    FLOAT: _ON_FLOATS,
-    INT: _ON_FLOATS
-    | {
-        "/": lambda a, b: Quotient(a, b, 0),
-        "%": lambda a, b: Quotient(a, b, 1),
-        "mod": Modulo,
-        "float": ToFloat,
-        "if": lambda test, yes, no: Piecewise((yes, test), (no, True)),
-        "int": lambda n: n,
-    },
-    BOOL: {
-        "and": sympy.And,
-        "or": sympy.Or,
-        "not": sympy.Not,
-        "xor": sympy.Xor,
-        "!=": sympy.Xor,
-        "=": sympy.Equivalent,
-        "if": _either,
-    },
-}
-
-
-_ON_DOUBLES: dict[str, Callable[..., float]] = {
-    **{name: getattr(runtime, name) for name in (*_ELEMENTARY, "floor")},
-    **{name: _ON_FLOATS[name] for name in ("+", "-", "*", "neg")},
-    "/": runtime.divide,
-    "%": runtime.protected_divide,
-    "mod": runtime.remainder,
-    "min": runtime.minimum,
-    "max": runtime.maximum,
-    "pow": runtime.power,
-}
-"""Constants are worked out as the scorer does, or sympy might never finish exp(exp(exp(9)))."""
 
 
 def to_sympy(program: Program) -> Any:
@@ -132,11 +69,9 @@ def to_sympy(program: Program) -> Any:
     def convert(term: Term, wrapped: bool = True) -> Any:
         if not term.operands:
             return _leaf(term)
-        inner_wrapped = term.type != INT or term.operator not in MODULAR
+        inner_wrapped = term.type != INT or not term.has(Trait.MODULAR)
         built = _operate(term, [convert(each, inner_wrapped) for each in term.operands])
-        if term.type == INT and wrapped and term.operator in WRAPPING:
-            return Wrap(built)
-        return built
+        return Wrap(built) if wrapped and term.overflows else built
 
     terms = formulas(program)
     with _within_reason():
@@ -167,15 +102,25 @@ def _without_captures(whole: Any, program: Program) -> Any:
 
 
 def _operate(term: Term, operands: list[Any]) -> Any:
-    name, on = term.operator, term.operands[-1].type
-    if name not in _OPERATORS[on]:
-        raise Error(f"sympy has nothing like `{name}` on {on}; export it to Python")
-    if on == FLOAT and name in _ON_DOUBLES:
-        if all(operand.is_Number for operand in operands):
-            return double(_ON_DOUBLES[name](*map(float, operands)))
-        if name in ("min", "max") and sympy.nan in operands:
-            return sympy.nan
-    return _OPERATORS[on][name](*operands)
+    builtin = term.operator
+    if isinstance(builtin, str):
+        return _SPECIAL_FORMS[builtin, term.type](*operands)
+    if (form := builtin.sympy) is None:
+        on = builtin.parameters[-1]
+        raise Error(f"sympy has nothing like `{builtin.name}` on {on}; export it to Python")
+    # Constants are worked out as the scorer does, or sympy might never finish exp(exp(exp(9))).
+    on_doubles = builtin.python if callable(builtin.python) else form
+    is_real = {builtin.result, *builtin.parameters} == {FLOAT}
+    if is_real and callable(on_doubles) and all(operand.is_Number for operand in operands):
+        return double(on_doubles(*map(float, operands)))
+    return (form if callable(form) else _named(form))(*operands)
+
+
+def _named(name: str) -> Any:
+    """The function that a builtin's record names: our own, or else sympy's."""
+    function = getattr(sympy_functions, name, None) or getattr(sympy, name)
+    is_relation = isinstance(function, type) and issubclass(function, sympy.Rel)
+    return _relation(function) if is_relation else function
 
 
 @contextmanager

@@ -15,7 +15,9 @@ from typing import Any
 import numpy as np
 import sympy
 
-from . import runtime
+from ..builtins.division import modulo, quotient, remainder
+from ..builtins.numbers import truncate
+from ..runtime.python import wrap
 
 
 def double(value: float) -> Any:
@@ -63,7 +65,7 @@ class Remainder(sympy.Function):  # type: ignore[misc]
     @classmethod
     def eval(cls, a: Any, b: Any) -> Any:
         if a.is_number and b.is_number:
-            return double(runtime.remainder(float(a), float(b)))
+            return double(remainder(float(a), float(b)))
         return None
 
     def fdiff(self, argindex: int = 1) -> Any:
@@ -111,7 +113,7 @@ class Wrap(_OnInts):
     """An integer, wrapped to 64 bits."""
 
     nargs = 1
-    rule = staticmethod(lambda n: runtime.wrap(int(n)))
+    rule = staticmethod(lambda n: wrap(int(n)))
 
     def _numpycode(self, printer: Any) -> str:
         """numpy refuses to mix its integers with larger ones, so Python's do the arithmetic."""
@@ -133,21 +135,29 @@ class Quotient(_OnInts):
     """`floor(a/b)`, or `fallback` where `b` is zero."""
 
     nargs = 3
-    rule = staticmethod(lambda a, b, fallback: runtime.quotient(int(a), int(b)) if b else fallback)
+    rule = staticmethod(lambda a, b, fallback: quotient(int(a), int(b)) if b else fallback)
+
+
+def quotient_or_zero(a: Any, b: Any) -> Any:
+    return Quotient(a, b, 0)
+
+
+def quotient_or_one(a: Any, b: Any) -> Any:
+    return Quotient(a, b, 1)
 
 
 class Modulo(_OnInts):
     """`a - b*floor(a/b)`, or `a` where `b` is zero."""
 
     nargs = 2
-    rule = staticmethod(lambda a, b: runtime.modulo(int(a), int(b)))
+    rule = staticmethod(lambda a, b: modulo(int(a), int(b)))
 
 
 class Truncate(_OnInts):
     """A real number's whole part, or the nearest integer of 64 bits. NaN gives 0."""
 
     nargs = 1
-    rule = staticmethod(runtime.truncate)
+    rule = staticmethod(truncate)
 
 
 class Piecewise(sympy.Piecewise):  # type: ignore[misc]
@@ -161,5 +171,18 @@ class Piecewise(sympy.Piecewise):  # type: ignore[misc]
             code = f"{where}({printer._print(test)}, {printer._print(value)}, {code})"
         return code
 
+
+def _extreme(function: Any) -> Callable[[Any, Any], Any]:
+    """sympy's `Min` or `Max`, except that it passes NaN on and compares only numbers."""
+
+    def choose(a: Any, b: Any) -> Any:
+        if sympy.nan in (a, b):
+            return sympy.nan
+        return function(a, b, evaluate=a.is_Number and b.is_Number)
+
+    return choose
+
+
+minimum, maximum = _extreme(sympy.Min), _extreme(sympy.Max)
 
 OWN = (Modulo, Piecewise, ProtectedDivide, Quotient, Remainder, ToFloat, Truncate, Wrap)

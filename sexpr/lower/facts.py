@@ -24,7 +24,7 @@ from ..typed.expressions import (
     walk,
 )
 from ..typed.problem import setup_of
-from ..typed.types import ANY, Type, Vector
+from ..types import ANY, Reference, Type
 from .job import Job
 
 E = TypeVar("E", bound=Expression)
@@ -96,7 +96,7 @@ class Facts:
 
     def may_be_written(self, type_: Type) -> bool:
         """Whether any body could change a value of this type, or a vector inside it."""
-        if isinstance(type_, Vector):
+        if isinstance(type_, Reference):
             return type_ in self._written or self.may_be_written(type_.element)
         return type_ == ANY and bool(self._written)
 

@@ -16,8 +16,8 @@ from ..typed.expressions import (
     Variable,
 )
 from ..typed.problem import CheckedProblem, Scoring, State
-from ..typed.types import FLOAT, erase
 from ..typed.vocabulary import Vocabulary
+from ..types import FLOAT, erase
 
 _NO_PROGRAM = Vocabulary((), (), ())
 

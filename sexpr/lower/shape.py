@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from ..builtins import Effect
 from ..typed import expressions as tree
-from ..typed.types import BOOL, FLOAT, INT, NEVER, UNIT
+from ..types import BOOL, FLOAT, INT, NEVER, UNIT
 from .facts import Facts
 
 MAX_INLINED = 2_000

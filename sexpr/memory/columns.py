@@ -11,22 +11,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import Cause, Fault
-from ..runtime import cells
-from ..runtime.cells import CELL, HEADER, PLAIN_DTYPES, READ_ONLY, element_of
-from ..runtime.nested import MAX_NESTING
-from ..typed.types import (
+from ..types import (
     ANY,
     BOOL,
     FLOAT,
     INT,
-    STRING,
     UNIT,
+    Reference,
     Type,
-    TypedVector,
     Value,
     erase,
+    inside_any,
     type_inside_any,
+    type_of_tag,
 )
+from ..types.layout import CELL, HEADER, MAX_NESTING, READ_ONLY
 from .addresses import address_of, array_at
 
 Column: TypeAlias = NDArray[Any]
@@ -36,14 +35,15 @@ MAX_DECODED = 20_000_000
 """Elements of vectors. Shared ones can unfold to far more than the memory that they took."""
 
 
+def column_dtype(type_: Type) -> type[np.generic] | None:
+    """The dtype of a column of this type, or None if it holds Python objects."""
+    return base.dtype.type if (base := erase(type_)) in (BOOL, INT, FLOAT) else None
+
+
 def as_column(values: Collection[Value], type_: Type) -> Column:
-    if (type_ := erase(type_)) in (BOOL, INT, FLOAT):
-        return np.asarray(values, PLAIN_DTYPES[type_])
-    return np.fromiter(values, object, len(values))
-
-
-def stored_dtype(type_: Type) -> Any:
-    return PLAIN_DTYPES.get(type_, CELL if type_ == ANY else np.int64)
+    if (dtype := column_dtype(type_)) is None:
+        return np.fromiter(values, object, len(values))
+    return np.asarray(values, dtype)
 
 
 class Image:
@@ -56,20 +56,19 @@ class Image:
 
     def encode(self, values: Any, type_: Type) -> NDArray[Any]:
         """These values as an array that generated code can index."""
-        if type_ in PLAIN_DTYPES:
-            return np.ascontiguousarray(values, PLAIN_DTYPES[type_])
-        return self._cells(values) if type_ == ANY else self._vectors(values, type_)
+        if isinstance(type_, Reference):
+            return self._references(values, type_)
+        return self._cells(values) if type_ == ANY else np.ascontiguousarray(values, type_.dtype)
 
-    def _vectors(self, vectors: Any, type_: Type) -> NDArray[np.int64]:
-        items = chain.from_iterable(vectors)
-        data = self.encode(list(map(ord, items) if type_ == STRING else items), element_of(type_))
-        headers = np.empty(len(vectors), HEADER)
-        headers["length"] = lengths = np.fromiter(map(len, vectors), np.int64, len(vectors))
+    def _references(self, values: Any, type_: Reference) -> NDArray[np.int64]:
+        data = self.encode([*chain.from_iterable(map(type_.to_elements, values))], type_.element)
+        headers = np.empty(len(values), HEADER)
+        headers["length"] = lengths = np.fromiter(map(len, values), np.int64, len(values))
         headers["capacity"] = READ_ONLY
         headers["data"] = address_of(data) + (lengths.cumsum() - lengths) * data.itemsize
         self._arrays += data, headers
         self.bytes += data.nbytes + 2 * headers.nbytes
-        return address_of(headers) + HEADER.itemsize * np.arange(len(vectors))
+        return address_of(headers) + HEADER.itemsize * np.arange(len(values))
 
     def _cells(self, values: Any) -> NDArray[Any]:
         places = defaultdict(list)
@@ -79,7 +78,7 @@ class Image:
         for type_, group in places.items():
             words = self.encode([values[place] for place in group], type_)
             boxed["payload"][group] = words.view(np.int64) if type_ == FLOAT else words
-            boxed["tag"][group] = cells.tag_of(type_)
+            boxed["tag"][group] = type_.tag
         return boxed
 
 
@@ -99,29 +98,25 @@ class Decoder:
     def decode(self, stored: NDArray[Any], type_: Type, depth: int = 0) -> list[Value]:
         if type_ == UNIT:
             return [None] * len(stored)
-        if type_ in PLAIN_DTYPES:
-            return list(stored.tolist())
         if type_ == ANY:
             return [self._any(boxed, depth) for boxed in stored]
-        return [self._vector(address, type_, depth) for address in stored.tolist()]
+        if isinstance(type_, Reference):
+            return [self._reference(address, type_, depth) for address in stored.tolist()]
+        return list(stored.tolist())
 
     def unbox(self, boxed: np.void, type_: Type, depth: int = 0) -> Value:
-        return self.decode(np.frombuffer(boxed.tobytes(), stored_dtype(type_), 1), type_, depth)[0]
+        return self.decode(np.frombuffer(boxed.tobytes(), type_.dtype, 1), type_, depth)[0]
 
     def _any(self, boxed: np.void, depth: int) -> Value:
-        type_ = cells.type_of_tag(int(boxed["tag"]))
-        value = self.unbox(boxed, type_, depth)
-        if isinstance(value, list) and type_inside_any(value) != type_:
-            return TypedVector(value, type_)
-        return value
+        type_ = type_of_tag(int(boxed["tag"]))
+        return inside_any(self.unbox(boxed, type_, depth), type_)
 
-    def _vector(self, address: int, type_: Type, depth: int) -> Value:
+    def _reference(self, address: int, type_: Reference, depth: int) -> Value:
         length, _, data = array_at(address, HEADER, 1).item()
         self._elements_left -= length + 1
         if self._elements_left < 0:
             raise TooManyElements(Cause.MEMORY)
         if depth >= MAX_NESTING:
             raise Fault(Cause.RECURSION)
-        element = element_of(type_)
-        items: Any = self.decode(array_at(data, stored_dtype(element), length), element, depth + 1)
-        return "".join(map(chr, items)) if type_ == STRING else items
+        stored = array_at(data, type_.element.dtype, length)
+        return type_.from_elements(self.decode(stored, type_.element, depth + 1))

@@ -13,7 +13,7 @@ from ..errors import Cause, Fault
 from ..memory.addresses import address_of
 from ..memory.table import Columns
 from ..typed.problem import Limits
-from ..typed.types import BOOL, FLOAT, INT, Type
+from ..types import BOOL, FLOAT, INT, Type
 from .compiled import Compiled
 from .session import BRIEF, Genome, Session
 

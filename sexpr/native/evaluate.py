@@ -12,12 +12,11 @@ from ..errors import Cause, Error, Fault
 from ..lower.facts import Facts
 from ..lower.job import expression_job
 from ..memory.addresses import address_of
-from ..memory.columns import Column, Decoder, as_column, stored_dtype
+from ..memory.columns import Column, Decoder, as_column, column_dtype
 from ..memory.table import Columns
-from ..runtime.cells import PLAIN_DTYPES
 from ..typed.expressions import Expression, Role, Variable
 from ..typed.problem import Limits, State
-from ..typed.types import BOOL, FLOAT, INT, Type, Value
+from ..types import Scalar, Type, Value
 from .compiled import Compiled
 from .session import ENDLESS, Genome, Session
 
@@ -67,16 +66,16 @@ def collect(
 ) -> list[Column]:
     """Run a job that has no scoring, and give its output columns."""
     count, candidate = session.table.count, session.load([program])[0]
-    stored = [np.empty(count, stored_dtype(type_)) for type_ in types]
+    stored = [np.empty(count, type_.dtype) for type_ in types]
     directory = np.array([*map(address_of, stored)], np.int64)
     session.set(outputs=address_of(directory))
 
     decoder = Decoder()
     decoded: dict[int, list[Value]] = {
-        k: [] for k, type_ in enumerate(types) if type_ not in (BOOL, INT, FLOAT)
+        k: [] for k, type_ in enumerate(types) if column_dtype(type_) is None
     }
     # A vector lasts only until the next case. Lanes have none, and cannot start at any case.
-    at_once = max(count, 1) if all(type_ in PLAIN_DTYPES for type_ in types) else 1
+    at_once = max(count, 1) if all(isinstance(type_, Scalar) for type_ in types) else 1
     for first in range(0, count, at_once):
         session.set(first=first, below=first + at_once)
         if (work_left := session.run(directory, *stored, work_left=work_left)) < 0:

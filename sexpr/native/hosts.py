@@ -10,9 +10,9 @@ from ..abi import Status, word_of
 from ..jit.callback import Callback
 from ..memory.addresses import array_at
 from ..memory.columns import Decoder, Image
-from ..runtime.cells import CELL, tag_of
 from ..typed.expressions import Function
-from ..typed.types import ANY, BOOL, UNIT, Value, erase
+from ..types import ANY, BOOL, UNIT, Value, erase
+from ..types.layout import CELL
 
 Hosts: TypeAlias = Mapping[str, Callable[..., Value]]
 """Each must give a value of its declared type."""
@@ -47,5 +47,5 @@ def _call(signature: Function, host: Callable[..., Any], exchange: int) -> Image
     if type_ in (ANY, BOOL, UNIT):  # their tags depend on their values
         answer[:] = image.encode([None if type_ == UNIT else result], ANY)
     else:
-        answer[0] = word_of(image.encode([result], type_).item()), tag_of(type_)
+        answer[0] = word_of(image.encode([result], type_).item()), type_.tag
     return image

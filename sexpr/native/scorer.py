@@ -22,7 +22,7 @@ from ..memory.table import Columns, Table
 from ..tracing.tracer import Faulted, Omitted, Step, TooLong, Tracer
 from ..typed.expressions import Variable
 from ..typed.problem import CheckedProblem
-from ..typed.types import Value, erase
+from ..types import Value, erase
 from .caller import FORMATS, quick_caller
 from .compiled import Compiled
 from .evaluate import collect

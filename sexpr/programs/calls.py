@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..cases.data import common_length, has_names, split
-from ..cases.values import has_labels, is_column, labelled, labelled_column, to_column, to_value
+from ..cases.values import is_column, labelled, labelled_column, to_column, to_value
 from ..errors import Error
 from ..syntax.names import Names
 from ..typed.expressions import Variable
 from ..typed.problem import CheckedProblem
-from ..typed.types import BOOL, FLOAT, INT, Type
+from ..types import BOOL, FLOAT, INT, Type
 
 if TYPE_CHECKING:
     from ..native.scorer import Scorer
@@ -51,7 +51,7 @@ class Caller:
     def run(self) -> Callable[..., Any]:
         native: Callable[..., Any] = self.scorer.caller(*self.code)
         results = self.results
-        if not any(map(has_labels, results)):
+        if not any(type_.has_labels for type_ in results):
             return native
         if len(results) == 1:
             return lambda *inputs: labelled(native(*inputs), results[0])
@@ -124,4 +124,4 @@ def _picker(names: list[str]) -> Callable[[Mapping[str, Any]], Sequence[Any]]:
 
 
 def _is_plain(variable: Variable, argument: object) -> bool:
-    return type(argument) in _PLAIN.get(variable.type, ()) and not has_labels(variable.declared)
+    return type(argument) in _PLAIN.get(variable.type, ()) and not variable.declared.has_labels

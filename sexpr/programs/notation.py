@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ..abi import float_of, word_of
 from ..syntax.forms import Scalar, quote, write
 from ..syntax.names import Names
-from ..typed.types import BOOL, FLOAT, TYPE_OF_SCALAR, Distinct, Type, erase
 from ..typed.vocabulary import Kind, Symbol, Vocabulary
+from ..types import BOOL, FLOAT, TYPE_OF_SCALAR, Enumeration, Type, erase
 
 
 class Reading(NamedTuple):
@@ -108,7 +108,7 @@ def _conversions(value: Scalar) -> list[Scalar]:
 
 
 def _is_constant(symbol: Symbol) -> bool:
-    is_member = isinstance(symbol.type, Distinct) and symbol.name in symbol.type.members
+    is_member = isinstance(symbol.type, Enumeration) and symbol.name in symbol.type.members
     return symbol.kind is Kind.EPHEMERAL or (symbol.kind is Kind.LITERAL and not is_member)
 
 
@@ -116,7 +116,7 @@ def _spelling(symbol: Symbol) -> str:
     """Empty for an ephemeral, which is spelled by its value."""
     if symbol.kind is Kind.EPHEMERAL:
         return ""
-    return write(symbol.value) if _is_constant(symbol) else quote(symbol.name)
+    return symbol.type.write(symbol.value) if _is_constant(symbol) else quote(symbol.name)
 
 
 def _sense(symbol: Symbol) -> object:

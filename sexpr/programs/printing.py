@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ..syntax.forms import write
 from ..typed.vocabulary import Branch, Kind
 from .notation import Notation, decode
 from .overloads import Term
@@ -35,7 +34,8 @@ def print_program(
 
 def spell(notation: Notation, op: int, bits: int) -> str:
     """The name or the constant that a node is written as."""
-    return notation.spellings[op] or write(decode(notation.symbols[op], bits))
+    symbol = notation.symbols[op]
+    return notation.spellings[op] or symbol.type.write(decode(symbol, bits))
 
 
 def print_trees(nodes: Iterator[tuple[str, int | None]], frame: Sequence[str | int]) -> str:
@@ -62,7 +62,7 @@ def print_trees(nodes: Iterator[tuple[str, int | None]], frame: Sequence[str | i
 
 def node_label(node: Node) -> str:
     """What a picture calls a node."""
-    return write(node.value) if node.symbol.kind is Kind.EPHEMERAL else node.name
+    return node.symbol.type.write(node.value) if node.symbol.kind is Kind.EPHEMERAL else node.name
 
 
 def branch_title(branch: Branch) -> str:

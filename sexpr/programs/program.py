@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..abi import OPCODE, VALUE
-from ..typed.types import Value
 from ..typed.vocabulary import Kind, Symbol
+from ..types import Value
 from .calls import Caller
 from .drawing import program_html
 from .notation import decode

@@ -10,15 +10,9 @@ from llvmlite import ir
 from ..abi import word_of
 from ..emit.code import Module, constant_bytes, constant_data
 from ..emit.values import I64, PTR
-from ..typed.types import ANY, BOOL, Type, Value, type_inside_any
-from .cells import (
-    CELL_TYPE,
-    PLAIN_DTYPES,
-    READ_ONLY,
-    element_of,
-    ir_type,
-    tag_of,
-)
+from ..types import ANY, BOOL, Reference, Scalar, Type, Value, type_inside_any
+from ..types.layout import READ_ONLY
+from .cells import CELL_TYPE, ir_type
 
 
 class Literals:
@@ -26,30 +20,29 @@ class Literals:
 
     def __init__(self, module: Module) -> None:
         self._module = module
-        self._vectors: dict[tuple[int, Type], tuple[Value, Any]] = {}
+        self._references: dict[tuple[int, Type], tuple[Value, Any]] = {}
 
     def constant(self, value: Any, type_: Type) -> Any:
         if type_ == ANY:
             return self.cell(value, type_inside_any(value))
-        if type_ in PLAIN_DTYPES:
-            return ir.Constant(ir_type(type_), PLAIN_DTYPES[type_](value).item())
-        if (key := (id(value), type_)) not in self._vectors:
-            self._vectors[key] = value, self._vector(value, element_of(type_))
-        return self._vectors[key][1]
+        if not isinstance(type_, Reference):
+            return ir.Constant(ir_type(type_), type_.dtype.type(value).item())
+        if (key := (id(value), type_)) not in self._references:
+            self._references[key] = value, self._header([*type_.to_elements(value)], type_.element)
+        return self._references[key][1]
 
     def cell(self, value: Any, type_: Type) -> Any:
         if type_ in (ANY, BOOL):
             type_ = type_inside_any(value)
-        if type_ in PLAIN_DTYPES:
+        if isinstance(type_, Scalar):
             word = I64(word_of(value))
         else:
             word = ir.FormattedConstant(I64, f"ptrtoint (ptr {self.constant(value, type_)} to i64)")
-        return ir.Constant(CELL_TYPE, [word, I64(tag_of(type_))])
+        return ir.Constant(CELL_TYPE, [word, I64(type_.tag)])
 
-    def _vector(self, value: Any, element: Type) -> Any:
-        items = [*map(ord, value)] if isinstance(value, str) else value
-        if element in PLAIN_DTYPES:
-            data = constant_bytes(self._module, np.array(items, PLAIN_DTYPES[element]).tobytes())
+    def _header(self, items: list[Value], element: Type) -> Any:
+        if isinstance(element, Scalar):
+            data = constant_bytes(self._module, np.array(items, element.dtype).tobytes())
         else:
             constants = [self.constant(item, element) for item in items]
             array = ir.Constant(ir.ArrayType(ir_type(element), len(items)), constants)

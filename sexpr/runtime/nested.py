@@ -5,25 +5,21 @@ from __future__ import annotations
 from ..emit.code import Code, Struct, routine
 from ..emit.values import F64, I1, I8, I64, PTR, Operand, Val
 from ..errors import Cause
-from .cells import (
+from ..types.layout import (
     ANY_TAG,
     CELL,
-    CELL_TYPE,
     FLOAT_TAG,
     HEADER,
     INT_TAG,
+    LAYOUT_TAGS,
+    MAX_NESTING,
     STRING_TAG,
     TRUE_TAG,
     VECTOR_TAG,
-    cell,
-    payload,
-    tag,
 )
+from .cells import CELL_TYPE, cell, payload, tag
 from .context import Context, resumed
 from .vectors import allocate
-
-MAX_NESTING = 64
-"""Through Any a vector can hold itself, and these routines use the native stack."""
 
 
 def equal(context: Context, left: Val, right: Val, depth: Operand = 0) -> Val:
@@ -51,12 +47,13 @@ def _copied(context: Context, boxed: Val, least_tag: Operand, depth: Operand) ->
 
 
 class _Tagged:
-    """A vector or a string whose type is known only at run time."""
+    """The elements of a reference whose type is known only at run time."""
 
     def __init__(self, code: Code, kind: Val, address: Val) -> None:
         self.code = code
         self.header = Struct(address, HEADER)
-        self.element = kind.eq(STRING_TAG).select(INT_TAG, kind - VECTOR_TAG)
+        layout = kind & (LAYOUT_TAGS - 1)
+        self.element = layout.eq(STRING_TAG).select(INT_TAG, layout - VECTOR_TAG)
         is_byte, is_cell = self.element <= TRUE_TAG, self.element.eq(ANY_TAG)
         self.stride = is_byte.select(1, is_cell.select(CELL.itemsize, 8))
 

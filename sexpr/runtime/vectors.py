@@ -5,7 +5,8 @@ from __future__ import annotations
 from ..emit.code import Struct, Var
 from ..emit.values import PTR, IrType, Operand, Val
 from ..errors import Cause
-from .cells import CELL, HEADER, READ_ONLY, byte_size
+from ..types.layout import CELL, HEADER, READ_ONLY
+from .cells import byte_size
 from .context import Context
 
 ARENA_BYTES_PER_ELEMENT = 4 * CELL.itemsize + HEADER.itemsize + 8
@@ -16,7 +17,7 @@ ARENA_COPIES_OF_A_CASE = 3
 
 
 class Elements:
-    """A vector or a string, whose elements have one machine type."""
+    """The elements of a vector, a string or another reference, which have one machine type."""
 
     def __init__(self, context: Context, address: Val, element: IrType) -> None:
         self.context = context

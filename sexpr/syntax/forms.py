@@ -103,6 +103,16 @@ def split_options(
     return positional, options
 
 
+def label(node: Node) -> str:
+    """The name of a column or of an enum's member, which may be written as a string or number."""
+    match node:
+        case Symbol(name) | Constant(str(name)):
+            return name
+        case Constant(span=span):
+            return span.source.text[span.start : span.end]
+    raise error("expected a name", node.span)
+
+
 _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _READS_AS_SYMBOL = re.compile(
     r"""(?! (?ai:true|false|nil)$ | [+-](inf|nan)\.0$ | : | \#\\

@@ -10,7 +10,7 @@ from itertools import islice, pairwise
 
 from ..errors import Error
 from ..syntax.names import nearest
-from .numerals import NUMERAL
+from ..syntax.numerals import NUMERAL
 
 SEPARATORS = ",;\t"
 SEARCHED_ROWS = 100

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
 
-from ..typed.types import BOOL, FLOAT, STRING, Type
+from ..syntax.numerals import is_word, unit_of
+from ..types import BOOL, FLOAT, STRING, Type
 from .cells import is_missing, is_truth
-from .numerals import is_word, unit_of
 from .reading import TableReader
 from .sheets import CHUNK
 

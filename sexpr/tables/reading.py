@@ -12,12 +12,7 @@ import numpy as np
 
 from ..errors import Error
 from ..memory.columns import Column, as_column
-from ..typed.types import ANY, FLOAT, INT, STRING, Distinct, Type, erase
-from . import totals, units
-from .cells import Missing, is_missing, read_cell
-from .decoding import UTF_8, decode
-from .headers import Header, find_header, positions
-from .numerals import (
+from ..syntax.numerals import (
     Mark,
     Unreadable,
     decimal_mark,
@@ -26,6 +21,11 @@ from .numerals import (
     price_mark,
     uniform_numbers,
 )
+from ..types import ANY, FLOAT, INT, STRING, Type, erase
+from . import totals, units
+from .cells import Missing, is_missing, read_cell
+from .decoding import UTF_8, decode
+from .headers import Header, find_header, positions
 from .sheets import CHUNK, Row, Sheet
 
 _LUCK, _LUCK_OF_A_BAD_ROW = 0.001, 0.1
@@ -78,7 +78,7 @@ class TableReader:
         self.types = {self.places[name]: type_ for name, type_ in wanted.items() if type_}
         self.numeric = [place for place, type_ in self.types.items() if _is_numeric(type_)]
         self.others = self.types.keys() - self.numeric
-        has_text = any(erase(type_) in (STRING, ANY) for type_ in self.types.values())
+        has_text = any(type_.is_text for type_ in self.types.values())
         self.sheet = Sheet(text, file_name, header, keeps_spaces=has_text and not legacy)
         self._first_units: dict[int, str] = {}
 
@@ -209,4 +209,4 @@ class TableReader:
 
 
 def _is_numeric(type_: Type) -> bool:
-    return erase(type_) in (INT, FLOAT) and not (isinstance(type_, Distinct) and type_.members)
+    return erase(type_) in (INT, FLOAT) and not type_.has_labels

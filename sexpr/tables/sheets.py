@@ -12,9 +12,9 @@ from itertools import islice
 from typing import TypeAlias
 
 from ..errors import Error
+from ..syntax.numerals import unit_of
 from .cells import is_missing
 from .headers import Header
-from .numerals import unit_of
 
 CHUNK = 500
 """Rows converted at a time, so that a large table is never held as cells."""

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import Error
-from .numerals import Mark, Unreadable, numeral, uniform_numbers
+from ..syntax.numerals import Mark, Unreadable, numeral, uniform_numbers
 from .sheets import CHUNK, Row
 
 _TOTAL = r"(?:sub-?)?tota+l(?:s|e|es|t)?"

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Container
 
+from ..syntax.numerals import is_currency, unit_of
 from .cells import is_missing
-from .numerals import is_currency, unit_of
 from .sheets import Sheet
 
 _BRACKETED = re.compile(r"\(.*\)|\[.*\]")

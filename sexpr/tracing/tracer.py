@@ -9,9 +9,9 @@ from typing import TypeAlias
 from ..errors import Cause
 from ..memory.addresses import array_at
 from ..memory.columns import Decoder
-from ..runtime.cells import CELL, VECTOR_TAG
 from ..typed.expressions import Variable
-from ..typed.types import ANY, Value
+from ..types import ANY, Value
+from ..types.layout import CELL, VECTOR_TAG
 from .events import Event
 
 MAX_STEPS = 10_000

@@ -11,12 +11,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from .types import Type, Value, erase
-
-if TYPE_CHECKING:
-    from ..builtins.registry import Overload
+from ..builtins import Overload
+from ..types import Type, Value, erase
 
 
 class Role(Enum):
@@ -224,6 +222,12 @@ class Record(Expression):
 
 def reads(variables: Iterable[Variable]) -> tuple[Expression, ...]:
     return tuple(Read(variable.type, variable) for variable in variables)
+
+
+def negated(expression: Expression) -> Expression | None:
+    """The test that an expression negates, if it is a `not`."""
+    is_negation = isinstance(expression, Apply) and expression.builtin.name == "not"
+    return next(parts(expression)) if is_negation else None
 
 
 def repeated_forces(body: Iterable[Expression]) -> set[Variable]:

@@ -8,8 +8,8 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from ..types import UNIT, Value
 from .expressions import Begin, Expression, Function, Literal, Variable
-from .types import UNIT, Value
 from .vocabulary import Vocabulary
 
 if TYPE_CHECKING:

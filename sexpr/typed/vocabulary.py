@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TypeAlias
 
+from ..types import Type, Value
 from .expressions import Function, Variable
-from .types import Type, Value
 
 MAX_SYMBOLS = 60_000
 """Opcodes have 16 bits; those above this are left for modules that a search makes."""

@@ -6,7 +6,7 @@ from sexpr.compile import check_expression
 from sexpr.syntax.diagnostics import SourceError
 from sexpr.syntax.source import Source
 from sexpr.typed.expressions import walk
-from sexpr.typed.types import FLOAT, Vector
+from sexpr.types import FLOAT, Vector
 from tests.check.trees import check, show, symbols
 
 CONTEXT = """

@@ -1,8 +1,8 @@
 import pytest
 
 from sexpr.typed.problem import Measure
-from sexpr.typed.types import ANY, BOOL, FLOAT, INT
 from sexpr.typed.vocabulary import Choice, Kind, Normal, Uniform
+from sexpr.types import ANY, BOOL, FLOAT, INT
 from tests.check.trees import check, names, show, symbols
 
 

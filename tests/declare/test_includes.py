@@ -5,7 +5,7 @@ from sexpr.declare.includes import MAX_INCLUDE_DEPTH
 from sexpr.syntax.diagnostics import SourceError
 from sexpr.syntax.files import Files
 from sexpr.typed.problem import Every
-from sexpr.typed.types import BOOL, FLOAT, INT
+from sexpr.types import BOOL, FLOAT, INT
 
 
 @pytest.fixture

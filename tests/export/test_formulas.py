@@ -10,7 +10,7 @@ import sexpr
 from sexpr.builtins import BUILTINS
 from sexpr.export import to_latex, to_sympy, to_sympy_module
 from sexpr.export.symbolic import ProtectedDivide
-from sexpr.typed.types import BOOL, FLOAT, INT
+from sexpr.types import BOOL, FLOAT, INT
 from tests.random_problems import random_problem
 from tests.random_programs import random_programs
 from tests.seeds import seeded

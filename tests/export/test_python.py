@@ -9,8 +9,9 @@ import pytest
 from hypothesis import note
 
 import sexpr
+from sexpr.builtins import functions
 from sexpr.errors import Cause, Fault
-from sexpr.export import runtime, to_python
+from sexpr.export import to_python
 from tests.elementary.kernels import kernel
 from tests.elementary.test_functions import EDGES, ULPS
 from tests.random_problems import STYLES, random_problem
@@ -77,7 +78,7 @@ def test_random_primitives_agree_with_the_scorer(style, random):
 @pytest.mark.parametrize("name", ULPS)
 def test_elementary_functions_keep_their_special_cases(name):
     given = list(itertools.product(EDGES, repeat=1 + (name == "power")))
-    found = [getattr(runtime, name)(*each) for each in given]
+    found = [getattr(functions, name)(*each) for each in given]
     np.testing.assert_allclose(found, kernel(name)(*np.array(given).T), rtol=2e-15, atol=5e-324)
 
 

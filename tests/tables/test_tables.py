@@ -8,7 +8,7 @@ import pytest
 from sexpr import Error, loads
 from sexpr.tables.reading import column_names, read_columns
 from sexpr.tables.sheets import CHUNK
-from sexpr.typed.types import ANY, BOOL, FLOAT, INT, STRING, Distinct, Vector
+from sexpr.types import ANY, BOOL, FLOAT, INT, STRING, Enumeration, Vector
 
 WANTED = {"mass": FLOAT, "count": INT, "ok": BOOL}
 CLEAN = {"mass": [1.5, -2250.25], "count": [3, 4], "ok": [True, False]}
@@ -110,7 +110,7 @@ def test_an_exact_title_wins_and_a_stated_unit_must_match():
 
 
 def test_cells_convert_by_declared_type():
-    species = Distinct("Species", INT, ("setosa", "virginica"))
+    species = Enumeration("Species", ("setosa", "virginica"))
     wanted = {"v": Vector(INT), "m": Vector(Vector(FLOAT)), "e": species, "s": STRING, "a": ANY}
     text = 'v,m,e,s,a\n[],[[1.5] []],Virginica,007,nil\n"[1, -2]",[],setosa,,[1 2.5 x]\n'
     assert read(text, wanted) == {

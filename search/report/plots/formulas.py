@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sexpr import Error, Fault, Program
-from sexpr.typed.types import FLOAT, erase
+from sexpr.types import FLOAT, erase
 
 from ...plotting.canvas import (
     BLUE,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sexpr.typed.problem import Measure
-from sexpr.typed.types import FLOAT, erase
+from sexpr.types import FLOAT, erase
 
 from ...engine.sample import Sample, case_at
 from ...jit import Floats, Struct, kernel

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from sexpr.typed.types import FLOAT
+from sexpr.types import FLOAT
 
 from ...engine.trial import Detail, State, Trial
 from ..practical import Practical

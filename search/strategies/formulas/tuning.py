@@ -10,8 +10,8 @@ import math
 
 import numpy as np
 
-from sexpr.typed.types import FLOAT, erase
 from sexpr.typed.vocabulary import Normal, Symbol, Uniform
+from sexpr.types import FLOAT, erase
 
 from ...engine.trial import Trial
 from ...jit import Floats, Ints, Struct, kernel

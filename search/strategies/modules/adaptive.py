@@ -21,7 +21,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
 
-from sexpr.typed.types import BOOL
+from sexpr.types import BOOL
 
 from ...engine.trial import State, Trial
 from ...jit import Ints, kernel

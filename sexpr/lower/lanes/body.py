@@ -11,7 +11,7 @@ from ...emit.values import I1, I8, I64, IrType, Val, lanes_of
 from ...runtime.cells import ir_type
 from ...typed import expressions as tree
 from ...typed.expressions import Expression, Function, Variable
-from ...typed.types import BOOL, NEVER, UNIT, Type
+from ...types import BOOL, NEVER, UNIT, Type
 
 
 @dataclass(frozen=True)

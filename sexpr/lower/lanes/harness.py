@@ -12,7 +12,7 @@ from ...emit.values import I1, I8, I64, PTR, Val, lanes_of
 from ...runtime.cells import ir_type
 from ...typed import expressions as tree
 from ...typed.problem import Measure
-from ...typed.types import BOOL, erase
+from ...types import BOOL, erase
 from ..request import Request
 from ..tally import Tally
 from .body import Body, Lanes

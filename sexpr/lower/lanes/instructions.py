@@ -16,7 +16,7 @@ from ...emit.code import Code, Struct
 from ...emit.values import I64, PTR, Val
 from ...typed import expressions as tree
 from ...typed.expressions import Function, Role
-from ...typed.types import BOOL, UNIT
+from ...types import BOOL, UNIT
 from ..facts import Facts
 from ..request import Genome, Request
 from .body import Lanes

@@ -10,7 +10,7 @@ from ...emit.values import I64, PTR, VOID, Val
 from ...runtime.context import cancelled
 from ...typed import expressions as tree
 from ...typed.expressions import Function
-from ...typed.types import BOOL, INT
+from ...types import BOOL, INT
 from ..request import Request
 from .body import Body
 from .instructions import CALL, FILL, RETURN, STOP, InstructionSet

@@ -11,7 +11,7 @@ from ...emit.values import I1, Val
 from ...runtime.cells import ir_type
 from ...typed import expressions as tree
 from ...typed.expressions import Expression, Function, Variable
-from ...typed.types import BOOL, INT, NEVER, UNIT, Type
+from ...types import BOOL, INT, NEVER, UNIT, Type
 from .brake import braked_loop
 from .branches import run_branch
 from .control import after_argument

@@ -10,7 +10,7 @@ from ...emit.values import I64, Val
 from ...runtime.cells import box, unbox
 from ...runtime.nested import copied
 from ...typed.expressions import Recurse, RunBranch, Variable
-from ...typed.types import Type
+from ...types import Type
 from .control import after_branch
 from .machine import Machine
 

@@ -19,7 +19,7 @@ from ...runtime.nested import copied
 from ...runtime.vectors import Elements, place_vector
 from ...tracing.events import Event
 from ...typed.expressions import Function
-from ...typed.types import INT, UNIT, Type, Vector
+from ...types import INT, UNIT, Reference, Scalar, Type
 from ..facts import Facts
 from .body import Bodies
 from .control import Handlers
@@ -124,7 +124,7 @@ def _bind_inputs(machine: Machine) -> None:
 
 
 def _private_copy(machine: Machine, value: Val, type_: Type) -> Val:
-    if not isinstance(type_, Vector) or type_.element not in cells.PLAIN_DTYPES:
+    if not isinstance(type_, Reference) or not isinstance(type_.element, Scalar):
         return cells.unbox(copied(machine.context, cells.box(machine.code, value, type_)), type_)
     source = Elements(machine.context, value, cells.ir_type(type_.element))
     address = place_vector(machine.context, source.length, source.stride)

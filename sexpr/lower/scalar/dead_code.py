@@ -11,11 +11,11 @@ from collections.abc import Iterator
 from functools import reduce
 from operator import or_
 
-from ...builtins import Effect, Overload
-from ...runtime.cells import NIL_TAG, TRUE_TAG, tag_of
+from ...builtins import Effect
 from ...typed import expressions as tree
 from ...typed.expressions import Expression, Function, Role, Variable
-from ...typed.types import ANY, BOOL, NEVER, UNIT, Type
+from ...types import ANY, BOOL, NEVER, UNIT, Type
+from ...types.layout import NIL_TAG, TRUE_TAG
 
 _LAST_TAG = 29  # deeply nested vectors share its bit
 
@@ -32,7 +32,7 @@ def tags_of(type_: Type) -> int:
         return 0
     if type_ == BOOL:
         return NIL | (1 << TRUE_TAG)
-    return 1 << min(tag_of(type_), _LAST_TAG)
+    return 1 << min(type_.tag, _LAST_TAG)
 
 
 def summary(operation: Function) -> int:
@@ -100,12 +100,11 @@ def _conjuncts(test: Expression) -> list[Expression]:
     if not isinstance(test, tree.Cond):
         return [test]
     operands = []
-    for clause in test.clauses:
-        match clause:
-            case tree.Apply(builtin=Overload(name="not")) as negation, tree.Literal(value=False):
-                operands.append(negation.arguments[0])
-            case _:
-                return [test]
+    for negation, result in test.clauses:
+        operand = tree.negated(negation)
+        if not (operand and isinstance(result, tree.Literal) and result.value is False):
+            return [test]
+        operands.append(operand)
     return [*operands, test.otherwise]
 
 

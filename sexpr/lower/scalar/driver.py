@@ -6,10 +6,10 @@ from ...abi import LANES, Status
 from ...builtins import Effect
 from ...emit.code import Code, IrFunction, Module
 from ...emit.values import F64, I64, PTR, Val, lanes_of
-from ...runtime.cells import CELL
 from ...runtime.context import REGISTERS
 from ...runtime.literals import Literals
 from ...runtime.vectors import ARENA_BYTES_PER_ELEMENT, ARENA_COPIES_OF_A_CASE
+from ...types.layout import CELL
 from ..facts import Facts
 from ..job import Job
 from ..request import Request

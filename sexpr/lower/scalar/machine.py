@@ -12,12 +12,13 @@ from ...emit.code import Code, Var
 from ...emit.values import I64, PTR, Operand, Val
 from ...errors import Cause
 from ...runtime import cells
-from ...runtime.cells import CELL, CELL_TYPE, byte_size, ir_type
+from ...runtime.cells import CELL_TYPE, byte_size, ir_type
 from ...runtime.context import Context, cancelled
 from ...runtime.literals import Literals
 from ...tracing.events import Event
 from ...typed.expressions import Function, Variable
-from ...typed.types import INT, Type
+from ...types import INT, Type
+from ...types.layout import CELL
 from ..facts import Facts
 from ..request import Request
 from .control import Control, Handlers

@@ -13,9 +13,10 @@ import numpy as np
 from ...builtins import Effect
 from ...emit.code import Struct, Var
 from ...emit.values import Val
-from ...runtime.cells import CELL, differ, ir_type
+from ...runtime.cells import differ, ir_type
 from ...typed import expressions as tree
 from ...typed.expressions import Function, Role
+from ...types.layout import CELL
 from ..facts import Facts
 from .machine import Machine
 

@@ -9,9 +9,10 @@ import numpy as np
 from ...emit.code import Struct, Var
 from ...emit.values import I32, Operand, Val
 from ...errors import Error
-from ...runtime.cells import CELL, CELL_TYPE, ir_type
+from ...runtime.cells import CELL_TYPE, ir_type
 from ...typed.expressions import Role
-from ...typed.types import Type
+from ...types import Type
+from ...types.layout import CELL
 from ..facts import Facts
 
 N = TypeVar("N", int, Val)

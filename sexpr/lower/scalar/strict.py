@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from ...builtins import Effect
-from ...emit.values import Val
+from ...emit.values import IrType, Val
 from ...errors import Cause
 from ...runtime import cells
 from ...runtime.nested import copied
 from ...runtime.vectors import Elements, new_vector
 from ...tracing.events import Event
 from ...typed import expressions as tree
-from ...typed.types import STRING, Vector
+from ...types import Reference, Type
 from .machine import Machine
 
 
@@ -39,25 +39,29 @@ def _apply(machine: Machine, node: tree.Apply, values: list[Val]) -> Val | None:
     builtin, types = node.builtin, [argument.type for argument in node.arguments]
     if builtin.effects == Effect.NONE:
         return builtin.compute(values)
-    if Effect.BOXED in builtin.effects:
-        boxed = [cells.box(machine.code, *each) for each in zip(values, types, strict=True)]
-        result: Val = builtin.emit(machine.context, *boxed)
-        return cells.unbox(result, node.type) if isinstance(node.type, Vector) else result
-    arguments = [
-        Elements(machine.context, value, cells.ir_type(cells.element_of(type_)))
-        if isinstance(declared, Vector) or declared == STRING
-        else value
-        for value, type_, declared in zip(values, types, builtin.parameters, strict=True)
-    ]
-    value: Val | None = builtin.emit(machine.context, *arguments)
+    arguments: list[Val | Elements] = []
+    for value, type_, declared in zip(values, types, builtin.parameters, strict=True):
+        if Effect.BOXED in builtin.effects:
+            arguments.append(cells.box(machine.code, value, type_))
+        elif isinstance(declared, Reference):
+            arguments.append(Elements(machine.context, value, _element(type_)))
+        else:
+            arguments.append(value)
+    result: Val | None = builtin.emit(machine.context, *arguments)
     if Effect.WRITES in builtin.effects:
         machine.trace(Event.WRITE, (values[0], types[0]))
-    return value
+    if result is not None and result.type == cells.CELL_TYPE:
+        return cells.unbox(result, node.type)
+    return result
+
+
+def _element(type_: Type) -> IrType:
+    assert isinstance(type_, Reference)
+    return cells.ir_type(type_.element)
 
 
 def _vector_of(machine: Machine, node: tree.VectorOf, values: list[Val]) -> Val:
-    element = cells.ir_type(cells.element_of(node.type))
-    vector = new_vector(machine.context, element, machine.code.constant(len(values)))
+    vector = new_vector(machine.context, _element(node.type), machine.code.constant(len(values)))
     for index, value in enumerate(values):
         vector[index].value = value
     return vector.address

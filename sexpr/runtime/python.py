@@ -1,7 +1,7 @@
 """The language's rules in plain Python. An exported module gets a copy of those that it uses.
 
 A vector is a list, or a tuple if it is read-only. An Any is its value, with None for nil, except
-that a vector is boxed with its type.
+that a vector is boxed with its type. A builtin's own Python form stands beside its record.
 """
 
 import contextlib
@@ -29,91 +29,9 @@ def whole(number: Any) -> int:
     return int(number)
 
 
-def quotient(a: int, b: int) -> int:
-    return wrap(a // b) if b else 0
-
-
-def protected_quotient(a: int, b: int) -> int:
-    return wrap(a // b) if b else 1
-
-
-def modulo(a: int, b: int) -> int:
-    return a % b if b else a
-
-
-def divide(a: float, b: float) -> float:
-    return a / b if b else a * math.copysign(math.inf, b)
-
-
-def protected_divide(a: float, b: float) -> float:
-    return a / b if b else 1.0
-
-
-def remainder(a: float, b: float) -> float:
-    return a % b if b else math.nan
-
-
 def rank(x: float) -> tuple[float, float]:
     """Puts -0.0 before 0.0, and NaN last."""
     return (math.inf, math.inf) if math.isnan(x) else (x, math.copysign(1, x))
-
-
-def minimum(a: float, b: float) -> float:
-    return math.nan if math.isnan(a) or math.isnan(b) else min(a, b, key=rank)
-
-
-def maximum(a: float, b: float) -> float:
-    return max(a, b, key=rank)
-
-
-def truncate(x: float) -> int:
-    return 0 if math.isnan(x) else int(min(max(x, -(2**63)), 2**63 - 1))
-
-
-def floor(x: float) -> float:
-    return math.copysign(math.floor(x), x) if math.isfinite(x) else x
-
-
-def sqrt(x: float) -> float:
-    return math.nan if x < 0 else math.sqrt(x)
-
-
-def exp(x: float) -> float:
-    try:
-        return math.exp(x)
-    except OverflowError:
-        return math.inf
-
-
-def log(x: float) -> float:
-    if x == 0:
-        return -math.inf
-    return math.nan if x < 0 else math.log(x)
-
-
-def sin(x: float) -> float:
-    return math.nan if math.isinf(x) else math.sin(x)
-
-
-def cos(x: float) -> float:
-    return math.nan if math.isinf(x) else math.cos(x)
-
-
-def tan(x: float) -> float:
-    return math.nan if math.isinf(x) else math.tan(x)
-
-
-def tanh(x: float) -> float:
-    return math.tanh(x)
-
-
-def power(x: float, y: float) -> float:
-    try:
-        return math.pow(x, y)
-    except (OverflowError, ValueError):
-        if x < 0 and y % 1:
-            return math.nan
-        return math.copysign(math.inf, x) if y % 2 == 1 else math.inf
 
 
 @dataclasses.dataclass
@@ -179,37 +97,6 @@ class Exit(Exception):
         raise self
 
 
-def ref(vector: Sequence[Any], index: int) -> Any:
-    if not 0 <= index < len(vector):
-        raise Fault("index")
-    return vector[index]
-
-
-def is_index(vector: Sequence[Any], index: int) -> bool:
-    return 0 <= index < len(vector)
-
-
-def writable(vector: Sequence[Any], *indices: int) -> list[Any]:
-    if not isinstance(vector, list):
-        raise Fault("read-only")
-    if not all(0 <= index < len(vector) for index in indices):
-        raise Fault("index")
-    return vector
-
-
-def put(vector: list[Any], index: int, value: Any) -> None:
-    writable(vector, index)[index] = value
-
-
-def swap_items(vector: list[Any], i: int, j: int) -> None:
-    writable(vector, i, j)
-    vector[i], vector[j] = vector[j], vector[i]
-
-
-def pop(vector: list[Any]) -> Any:
-    return writable(vector, 0).pop()
-
-
 def allocate(meter: Meter, length: int) -> None:
     meter.memory -= max(1, length)
     if meter.memory < 0:
@@ -217,28 +104,9 @@ def allocate(meter: Meter, length: int) -> None:
     meter.step(length)
 
 
-def push(meter: Meter, vector: list[Any], value: Any) -> None:
-    writable(vector)
-    allocate(meter, 1)
-    vector.append(value)
-
-
 def new_vector(meter: Meter, items: Sequence[Any]) -> list[Any]:
     allocate(meter, len(items))
     return list(items)
-
-
-def make_vector(meter: Meter, length: int, fill: Any) -> list[Any]:
-    if length < 0:
-        raise Fault("index")
-    allocate(meter, length)
-    return [fill] * length
-
-
-def sliced(meter: Meter, vector: Sequence[Any], start: int, below: int) -> list[Any]:
-    if not 0 <= start <= below <= len(vector):
-        raise Fault("index")
-    return new_vector(meter, vector[start:below])
 
 
 @dataclasses.dataclass

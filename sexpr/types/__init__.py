@@ -1,0 +1,46 @@
+"""The types of the language. Each is one class, which says all that is done with its values.
+
+Start at `base.py`. The types here are those that the compiler itself needs. Any other goes in
+`builtins/`, in one file with its builtins.
+"""
+
+from .base import CONSTRUCTORS, NAMED_TYPES, Atom, Type, Value, register
+from .distinct import Distinct, Enumeration, Newtype, erase
+from .dynamic import ANY, TYPE_OF_SCALAR, inside_any, type_inside_any, type_of_tag
+from .references import Compound, Reference
+from .scalars import BOOL, FLOAT, INT, NEVER, UNIT, Scalar
+from .sequences import STRING, Vector
+from .unification import Bindings, TypeVariable, substitute, unify, variables_in
+
+__all__ = [
+    "ANY",
+    "BOOL",
+    "CONSTRUCTORS",
+    "FLOAT",
+    "INT",
+    "NAMED_TYPES",
+    "NEVER",
+    "STRING",
+    "TYPE_OF_SCALAR",
+    "UNIT",
+    "Atom",
+    "Bindings",
+    "Compound",
+    "Distinct",
+    "Enumeration",
+    "Newtype",
+    "Reference",
+    "Scalar",
+    "Type",
+    "TypeVariable",
+    "Value",
+    "Vector",
+    "erase",
+    "inside_any",
+    "register",
+    "substitute",
+    "type_inside_any",
+    "type_of_tag",
+    "unify",
+    "variables_in",
+]
