@@ -25,7 +25,7 @@ from .body import Bodies
 from .control import Handlers
 from .dead_code import settled_leaf
 from .machine import Machine
-from .memoize import answer_layout, memoize, memoized_operations
+from .memoize import Answers, memoize
 from .nodes import PASS, cell_offset
 
 OUTCOMES = np.dtype([("errors", np.float64, LANES), ("causes", np.int64, LANES)])
@@ -35,17 +35,13 @@ _UNLIMITED = 2**62
 
 
 def write_run_cases(
-    module: Module, facts: Facts, handlers: Handlers, literals: Literals
+    module: Module, facts: Facts, handlers: Handlers, literals: Literals, answers: Answers
 ) -> tuple[IrFunction, int]:
     """`run_cases(request, candidate, start, count)`, and the size of its largest frame."""
     with Code(module, "run_cases", I64, [PTR, I64, I64, I64], "noinline") as code:
         machine = Machine(code, facts, handlers, literals)
         bodies = Bodies(machine)
-        answers = machine.request.scratch.record("answers", answer_layout(facts))
-        memoized = memoized_operations(facts)
-        answer_of = {operation: answers.at(index) for index, operation in enumerate(memoized)}
-        for answer in answer_of.values():
-            answer["changes"] = -1
+        answer_of = answers.cleared(machine.request.scratch)
         _write_case_loop(machine, bodies, *code.arguments[2:])
         for operation in facts.operations:
             if not settled_leaf(operation):

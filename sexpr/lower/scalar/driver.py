@@ -18,7 +18,7 @@ from ..tally import Tally, tally_regions
 from .cases import OUTCOMES, write_run_cases
 from .control import Handlers
 from .link import write_link
-from .memoize import answer_layout, memoized_operations
+from .memoize import Answers
 from .nodes import Layout
 
 MAX_STACK_BYTES = 2**28
@@ -39,8 +39,8 @@ def lower_scalar(module: Module, facts: Facts) -> Regions:
 
 
 def write_score_candidate(module: Module, facts: Facts) -> tuple[IrFunction, Regions]:
-    handlers, literals = Handlers(), Literals(module)
-    run_cases, frame_bytes = write_run_cases(module, facts, handlers, literals)
+    handlers, literals, answers = Handlers(), Literals(module), Answers(facts)
+    run_cases, frame_bytes = write_run_cases(module, facts, handlers, literals, answers)
     link = write_link(module, facts, handlers, literals)
     with Code(module, "score_candidate", I64, [PTR, I64]) as code:
         request, index = Request(code, code.arguments[0]), code.arguments[1]
@@ -50,7 +50,7 @@ def write_score_candidate(module: Module, facts: Facts) -> tuple[IrFunction, Reg
         else:
             _run_until_fault(request, index, run_cases)
         code.give(Status.DONE)
-    return code.function, _regions(facts, frame_bytes)
+    return code.function, _regions(facts, frame_bytes, answers.bytes)
 
 
 def _run(request: Request, index: Val, run_cases: IrFunction, start: Val, count: Val | int) -> None:
@@ -84,13 +84,12 @@ def _run_until_fault(request: Request, index: Val, run_cases: IrFunction) -> Non
             code.give(Status.DONE)
 
 
-def _regions(facts: Facts, frame_bytes: int) -> Regions:
+def _regions(facts: Facts, frame_bytes: int, answer_bytes: int) -> Regions:
     job, layout = facts.job, Layout(facts)
     recurses = facts.recursive or facts.reentered_branches
     copies_results = not job.scoring and len(job.vocabulary.results) > 1
     allocates = Effect.ALLOCATES in facts.effects or job.hosts or copies_results
     arguments = max((len(host.parameters) for host in job.hosts), default=0)
-    answer_bytes = len(memoized_operations(facts)) * answer_layout(facts).itemsize
 
     def one_level(demand: Demand) -> int:
         """The stack that can be used between one recursive call and the next."""

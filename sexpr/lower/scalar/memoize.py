@@ -1,4 +1,4 @@
-"""Letting a primitive that only looks, but loops to do so, repeat its last answer.
+"""Letting a primitive that only reads, but loops to do so, repeat its last answer.
 
 Evolved programs ask the same question many times over. While nothing has changed, the same
 arguments give the same value and take the same steps.
@@ -23,13 +23,30 @@ from .machine import Machine
 _CHANGING = Effect.WRITES | Effect.ALLOCATES | Effect.RANDOM
 
 
-def memoized_operations(facts: Facts) -> list[Function]:
-    if not facts.counts_changes or any(facts.find(tree.Recurse)):  # `self` sets inputs unnoticed
-        return []
-    return [operation for operation in facts.operations if _only_looks(operation, facts)]
+class Answers:
+    """The `answers` region: the last call of each primitive that is memoized."""
+
+    def __init__(self, facts: Facts) -> None:
+        # `self` sets inputs without counting a change.
+        is_safe = facts.counts_changes and not any(facts.find(tree.Recurse))
+        candidates = facts.operations if is_safe else []
+        self._memoized = [each for each in candidates if _is_worth_memoizing(each, facts)]
+        cells = 1 + max((len(each.parameters) for each in facts.operations), default=0)
+        fields = [("changes", np.int64), ("steps", np.int64), ("cells", CELL, (cells,))]
+        self._layout = np.dtype(fields)
+        self.bytes = len(self._memoized) * self._layout.itemsize
+
+    def cleared(self, scratch: Struct) -> dict[Function, Struct]:
+        """Mark every answer as stale, and give the record of each primitive's."""
+        first = scratch.record("answers", self._layout)
+        answers = {operation: first.at(index) for index, operation in enumerate(self._memoized)}
+        for answer in answers.values():
+            answer["changes"] = -1
+        return answers
 
 
-def _only_looks(operation: Function, facts: Facts) -> bool:
+def _is_worth_memoizing(operation: Function, facts: Facts) -> bool:
+    """Whether a primitive loops, and changes nothing."""
     functions, loops = facts.reached_from(operation), False
     for node in facts.find(tree.Expression, *functions):
         match node:
@@ -43,11 +60,6 @@ def _only_looks(operation: Function, facts: Facts) -> bool:
                 return False
     lazy = any(parameter.lazy for parameter in operation.parameters)
     return loops and not lazy and facts.recursive.isdisjoint(functions)
-
-
-def answer_layout(facts: Facts) -> np.dtype[np.void]:
-    cells = 1 + max((len(each.parameters) for each in facts.operations), default=0)
-    return np.dtype([("changes", np.int64), ("steps", np.int64), ("cells", CELL, (cells,))])
 
 
 def memoize(machine: Machine, operation: Function, answer: Struct, run: Callable[[], Val]) -> Val:
