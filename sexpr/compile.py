@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from .check.problem import check, check_loose_expression
+from .check.scope import ScopedProblem
 from .collector import collector_paused
 from .declare.includes import read_with_includes
 from .declare.merge import declare
@@ -12,11 +13,11 @@ from .syntax.files import Files
 from .syntax.reader import read_one
 from .syntax.source import Source, Span
 from .typed.expressions import Expression
-from .typed.problem import CEILING, CheckedProblem, Limits
+from .typed.problem import CEILING, Limits
 
 
 @collector_paused()
-def check_source(source: Source, files: Files, ceiling: Limits = CEILING) -> CheckedProblem:
+def check_source(source: Source, files: Files, ceiling: Limits = CEILING) -> ScopedProblem:
     """Raises a SourceError that holds every independent mistake."""
     diagnostics = Diagnostics()
     texts = read_with_includes(source, files)
@@ -24,9 +25,8 @@ def check_source(source: Source, files: Files, ceiling: Limits = CEILING) -> Che
     return check(declarations, Span(source, 0, 0), files, ceiling, _constant_value, diagnostics)
 
 
-def check_expression(source: Source, problem: CheckedProblem) -> Expression:
+def check_expression(source: Source, problem: ScopedProblem) -> Expression:
     """One body expression, which sees the problem's defines, inputs, outputs and state."""
-    assert problem.scope is not None
     return check_loose_expression(read_one(source), problem.scope)
 
 

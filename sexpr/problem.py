@@ -15,6 +15,7 @@ from .cases.cases import Cases, complete
 from .cases.data import from_data
 from .cases.sources import build_suite
 from .cases.tolerances import scale_for
+from .check.scope import ScopedProblem
 from .check.scoring import with_scale
 from .compile import check_source
 from .errors import Error
@@ -31,7 +32,7 @@ from .score import Score
 from .syntax.diagnostics import Diagnostics
 from .syntax.files import Entry, Files
 from .syntax.source import Source
-from .typed.problem import CheckedProblem, Limits
+from .typed.problem import Limits
 from .typed.vocabulary import Vocabulary
 
 
@@ -57,7 +58,7 @@ class Problem:
     """Immutable, and safe to share between threads. `sexpr.load` and `sexpr.loads` make one."""
 
     recipe: Recipe
-    checked: CheckedProblem
+    checked: ScopedProblem
     hosts: Hosts
     scorer: Scorer
     _cases: Cases | None

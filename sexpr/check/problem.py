@@ -16,7 +16,7 @@ from ..syntax.forms import Form, Keyword, Node, Symbol
 from ..syntax.names import fold
 from ..syntax.source import Span
 from ..typed.expressions import Expression, Variable
-from ..typed.problem import CaseSource, CheckedProblem, Limits, Output, Rows, State, Suite
+from ..typed.problem import CaseSource, Limits, Output, Rows, State, Suite
 from ..typed.vocabulary import Kind
 from .body import Body
 from .branches import Plan, plan_branches
@@ -26,7 +26,7 @@ from .limits import check_limits
 from .menu import Menu
 from .places import INFERRED
 from .reach import Reach, check_call_graph
-from .scope import Power, Result, Scope, build_scope
+from .scope import Power, Result, Scope, ScopedProblem, build_scope
 from .scoring import check_error, check_scoring, runs_program
 from .vocabulary import build_vocabulary
 
@@ -39,7 +39,7 @@ def check(
     evaluate: Evaluate,
     diagnostics: Diagnostics,
     is_dry: bool = False,
-) -> CheckedProblem:
+) -> ScopedProblem:
     """`start` is where the problem's own file begins. A dry run computes no constant."""
     typing = declarations.find(d.Typing, "typing")
     dynamic = bool(typing and typing.dynamic)
@@ -77,7 +77,7 @@ def check(
     diagnostics.raise_if_any()
 
     held = {symbol.name for symbol in vocabulary.symbols if symbol.kind is Kind.PRIMITIVE}
-    return CheckedProblem(
+    return ScopedProblem(
         inputs=tuple(scope.inputs),
         outputs=outputs,
         given=tuple(scope.given),

@@ -12,6 +12,7 @@ from ..syntax.forms import Form, Symbol
 from ..syntax.names import Names
 from ..syntax.source import Span
 from ..typed.expressions import Expression, Function, Role, Variable
+from ..typed.problem import CheckedProblem
 from ..types import Type, erase
 from .types import Types
 
@@ -87,6 +88,13 @@ class Scope:
             for each in declaration.parameters
         )
         return parameters, self.types.resolve(declaration.result, diagnostics)
+
+
+@dataclass(frozen=True, eq=False)
+class ScopedProblem(CheckedProblem):
+    """A checked problem with the names that its bodies see, so that more text can be checked."""
+
+    scope: Scope = field(kw_only=True, repr=False)
 
 
 def build_scope(declarations: d.Declarations, diagnostics: Diagnostics) -> Scope:

@@ -22,7 +22,7 @@ from ..typed.expressions import (
     Variable,
     walk,
 )
-from ..typed.problem import CheckedProblem, Measure, Scoring
+from ..typed.problem import Measure, Scoring
 from ..types import ANY, BOOL, FLOAT, NEVER, erase
 from .body import Body
 from .building import (
@@ -33,7 +33,7 @@ from .constants import Constants
 from .conversions import apply
 from .places import NUMBER
 from .reach import Reach
-from .scope import Power, Result, Scope
+from .scope import Power, Result, Scope, ScopedProblem
 from .slots import read_as
 
 _TOTALS = Names({"sum": False, "mean": True})
@@ -94,9 +94,8 @@ def runs_program(harness: Function) -> bool:
     return any(isinstance(part, RunBranch) for each in reached for part in walk(each.body))
 
 
-def with_scale(checked: CheckedProblem, scale: float) -> CheckedProblem:
+def with_scale(checked: ScopedProblem, scale: float) -> ScopedProblem:
     """The problem with each difference in its default error multiplied by `scale`."""
-    assert checked.scope is not None
     default = check_error(None, checked.scope, checked.dynamic, Diagnostics(), scale)
     return replace(checked, error=default, scoring=replace(checked.scoring, scale=scale))
 

@@ -6,16 +6,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
+from ..syntax.forms import Form
+from ..syntax.source import Span
 from ..types import UNIT, Value
 from .expressions import Begin, Expression, Function, Literal, Variable
 from .vocabulary import Vocabulary
-
-if TYPE_CHECKING:
-    from ..check.scope import Scope
-    from ..syntax.forms import Form
-    from ..syntax.source import Span
 
 
 @dataclass(frozen=True)
@@ -158,8 +155,6 @@ class CheckedProblem:
     """The primitives that no program can hold."""
     idle_error: Span | None = None
     """The place of an `error` form that never runs the program."""
-    scope: Scope | None = field(default=None, repr=False)
-    """What `check_expression` needs to check more text against this problem."""
 
     @property
     def columns(self) -> tuple[Variable, ...]:
