@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Each collection would walk all that has been built so far, and find nothing to free."""
+    """Pause the cycle collector, which would walk all that has been built and free nothing."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -18,7 +18,7 @@ from .typed.problem import CEILING, Limits
 
 @collector_paused()
 def check_source(source: Source, files: Files, ceiling: Limits = CEILING) -> ScopedProblem:
-    """Raises a SourceError that holds every independent mistake."""
+    """Check a problem's text, or raise a SourceError that holds every independent mistake."""
     diagnostics = Diagnostics()
     texts = read_with_includes(source, files)
     declarations = declare(texts, files, diagnostics)
@@ -26,7 +26,7 @@ def check_source(source: Source, files: Files, ceiling: Limits = CEILING) -> Sco
 
 
 def check_expression(source: Source, problem: ScopedProblem) -> Expression:
-    """One body expression, which sees the problem's defines, inputs, outputs and state."""
+    """Check one body expression, which sees the problem's defines, inputs, outputs and state."""
     return check_loose_expression(read_one(source), problem.scope)
 
 

@@ -25,7 +25,10 @@ if TYPE_CHECKING:
     from .programs.program import Program
 
 REPEATS = 30
-"""A program that passes half of its episodes by luck then seems solved once in two billion."""
+"""How many more times a solution must pass, by default.
+
+A program that passes half of its episodes by luck then seems solved once in two billion.
+"""
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Fitness:
     count: int
     """How many errors the function gives."""
     tolerance: float | None
-    """None for an open-ended objective."""
+    """The largest error that is a hit, or None for an open-ended objective."""
     repeats: int
     """How many more times a solution must pass, before a search believes it."""
 
@@ -65,7 +68,7 @@ class Fitness:
 
 
 class FitnessSession:
-    """Like a native `Session`: `function` is the address of an `int64 score(Request *)`."""
+    """A `Session` for a fitness function: `function` is the address of `int64 score(Request *)`."""
 
     def __init__(self, problem: Problem, fitness: Fitness, cases: Cases) -> None:
         self.cancel = np.zeros(1, np.int64)

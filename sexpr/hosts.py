@@ -12,7 +12,10 @@ from .types import UNIT, Value
 
 
 def bind(signatures: Sequence[Function], hosts: Hosts) -> Hosts:
-    """One left unbound is an error only when it is called, so the file can still be checked."""
+    """Bind each `host` primitive to its function.
+
+    One left unbound is an error only when it is called, so the file can still be checked.
+    """
     declared = [signature.name for signature in signatures]
     for name, function in hosts.items():
         if name not in declared:

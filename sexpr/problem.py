@@ -42,7 +42,7 @@ class Recipe:
 
     name: str
     text: str | None
-    """None when the problem is the first of the files."""
+    """The problem's text, or None when the problem is the first of the files."""
     files: tuple[Entry, ...] = field(repr=False)
     ceiling: Limits
 
@@ -55,7 +55,7 @@ class Recipe:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Problem:
-    """Immutable, and safe to share between threads. `sexpr.load` and `sexpr.loads` make one."""
+    """A loaded problem, from `sexpr.load` or `sexpr.loads`. It is immutable and thread-safe."""
 
     recipe: Recipe
     checked: ScopedProblem
@@ -89,7 +89,7 @@ class Problem:
 
     @property
     def calls_python(self) -> bool:
-        """Whether scoring does, through a host or a fitness function."""
+        """Whether scoring calls Python, through a host or a fitness function."""
         return bool(self.checked.hosts or self.fitness)
 
     @property
@@ -121,7 +121,7 @@ class Problem:
     def score(
         self, program: Program | str, cases: Cases | None = None, *, seconds: float | None = None
     ) -> Score:
-        """How it does on the training cases, or on others such as `problem.holdout`."""
+        """Score a program on the training cases, or on others such as `problem.holdout`."""
         return self.score_all([program], cases, errors=bool(self.hosts), seconds=seconds)[0]
 
     def score_all(
@@ -158,7 +158,7 @@ class Problem:
         return self.parse(program)
 
     def session(self, largest: int, cases: Cases | None = None) -> Session | FitnessSession:
-        """Native scoring of programs of up to `largest` nodes, for one thread of a search."""
+        """A session in which one thread of a search scores programs of up to `largest` nodes."""
         cases = self._own_cases(cases)
         if cases.fitness:
             return FitnessSession(self, cases.fitness, cases)

@@ -22,9 +22,9 @@ class Score:
     hits: int
     cases: int
     faults: int
-    """The cases that ended in a fault."""
+    """The number of cases that ended in a fault."""
     cause: Cause | None
-    """That of the first fault."""
+    """The cause of the first fault."""
     _errors: NDArray[np.float64] | tuple[Program, Cases | None] = field(compare=False, repr=False)
     """Each case's error, or what to score again to learn them; None is the training cases."""
 
@@ -32,7 +32,7 @@ class Score:
     def of(
         cls, program: Program, cases: Cases, record: Any, errors: NDArray[np.float64] | None = None
     ) -> Score:
-        """From the scorer's CANDIDATE record for this program."""
+        """Make a score from the scorer's CANDIDATE record for this program."""
         _, _, error, hits, faults, cause, _ = record.item()
         known = (program, cases) if errors is None else errors
         return cls(error, hits, cases.count, faults, Cause(cause) if cause else None, known)

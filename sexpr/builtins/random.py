@@ -55,7 +55,7 @@ def uniform_float(context: Context, low: Val, high: Val) -> Val:
 
 
 def normal(context: Context, mean: Val, deviation: Val) -> Val:
-    """Box and Muller's transform."""
+    """Draw from a normal distribution, by Box and Muller's transform."""
     radius = (-2.0 * elementary.log(1.0 - _fraction(context))).intrinsic("sqrt")
     return mean + deviation * radius * elementary.cos(math.tau * _fraction(context))
 

@@ -31,23 +31,26 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Cases:
-    """Immutable. Get them from a problem: `.cases`, `.holdout` or `.make_cases(data)`."""
+    """An immutable set of cases.
+
+    Get one from a problem: `.cases`, `.holdout` or `.make_cases(data)`.
+    """
 
     checked: CheckedProblem
     columns: Mapping[Variable, Column]
-    """The inputs, then the outputs."""
+    """The column of each input, and then of each output."""
     count: int
     native: Table | None
-    """None for the cases of a host's fitness function, which only the host can see."""
+    """The cases as native code reads them, or None if only a fitness function can see them."""
     limits: Limits
     tolerance: float | Column
     """The largest error that is a hit: one for all the cases, or one for each."""
     worst: Column | None = None
     """Each case's largest error, times its weight."""
     numbers: NDArray[np.intp] | None = None
-    """Where each stood in the set that they were taken from, if they were."""
+    """Each case's index in the set that it was taken from, if it was taken from one."""
     fitness: Fitness | None = None
-    """The Python function that scores them, where they have no data."""
+    """The Python function that scores these cases, where they have no data."""
 
     def __len__(self) -> int:
         return self.count

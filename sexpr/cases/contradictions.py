@@ -18,7 +18,7 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 def contradictions(
     checked: CheckedProblem, columns: Mapping[Variable, Column], tolerance: float | Column
 ) -> NDArray[np.intp]:
-    """Each case that contradicts the first one with its inputs, beside that first one."""
+    """Pair each case with the first that has its inputs, where their outputs differ."""
     # With no inputs the cases differ by design, and an open-ended objective has no right answer.
     if not (columns and checked.inputs and checked.outputs) or checked.scoring.open_ended:
         return np.zeros((0, 2), np.intp)
@@ -45,7 +45,7 @@ def contradictions(
 
 
 def _words(column: Column) -> NDArray[np.uint64]:
-    """A number for each value, which is the same exactly where the values are."""
+    """A number for each value of a column, such that two are equal exactly where the values are."""
     if column.dtype == object:
         numbers: dict[str, int] = {}
         texts = map(json.dumps, column)  # which spells a tuple and a list alike

@@ -15,7 +15,10 @@ from .values import to_column
 
 
 def from_data(checked: CheckedProblem, data: Any, limits: Limits) -> Cases:
-    """An output that the data holds is taken from it, even if the file could compute it."""
+    """Make cases from a host's data.
+
+    An output that the data holds is taken from it, even if the file could compute it.
+    """
     outputs = [output.variable for output in checked.outputs]
     if isinstance(data, tuple) and len(data) == 2 and not isinstance(data[1], tuple):
         given = split(data[0], checked.inputs) | split(data[1], outputs)

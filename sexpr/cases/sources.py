@@ -50,7 +50,7 @@ def build_suite(checked: CheckedProblem, suite: Suite, files: Files) -> Cases:
 
 
 def permutation(count: int, seed: int) -> Column:
-    """0 to count - 1, ordered by the outputs of SplitMix64 (Steele, Lea and Flood, 2014)."""
+    """The numbers below `count`, shuffled by SplitMix64 (Steele, Lea and Flood, 2014)."""
     keys = np.arange(1, count + 1, dtype=np.uint64) * 0x9E3779B97F4A7C15 + seed % 2**64
     keys = (keys ^ (keys >> 30)) * 0xBF58476D1CE4E5B9
     keys = (keys ^ (keys >> 27)) * 0x94D049BB133111EB
@@ -79,7 +79,7 @@ def _generate(
 
 
 def _every(inputs: Sequence[Variable]) -> Columns:
-    """In case n, input k is bit k of n."""
+    """The columns of all combinations of Bool inputs. In case n, input k is bit k of n."""
     return {
         variable: np.tile(np.repeat([False, True], 2**k), 2 ** (len(inputs) - k - 1))
         for k, variable in enumerate(inputs)

@@ -51,7 +51,10 @@ def _float_targets(checked: CheckedProblem, columns: Mapping[Variable, Column]) 
 
 
 def _scales(target: Column) -> Column:
-    """Each target's magnitude, but at most the spread of them all. A zero takes the least."""
+    """Each case's scale: its target's magnitude, but at most the spread of all the targets.
+
+    A target of zero takes the least scale of the others.
+    """
     magnitudes = np.abs(target)
     nonzero = magnitudes[magnitudes > 0]
     if not len(nonzero):

@@ -2,8 +2,9 @@
 
 Start at `problem.py`, which lists the steps. They use:
 
-    names       types, scope, constants, reach
+    names       types, scope, constants, permissions
     bodies      body, with special and calls for its forms, and places, conversions and building
-    programs    offers, use and leaves → menu → branches → feasibility → vocabulary, with slots
+    programs    components, use and leaves → component_set → branches → feasibility → vocabulary,
+                with slots
     the rest    limits, scoring, cases
 """

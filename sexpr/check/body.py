@@ -21,7 +21,7 @@ from ..types import INT, NEVER, TYPE_OF_SCALAR, Type, Vector
 from .building import BROKEN, begin, cut_short
 from .calls import call_builtin, call_helper, force
 from .conversions import join
-from .habits import OUR_WORDS
+from .foreign_words import OUR_WORDS
 from .places import IGNORED, INFERRED, describe, fit
 from .scope import Member, NamedConstant, Scope, Uses
 from .special import SPECIAL_FORMS
@@ -29,13 +29,13 @@ from .types import shallow
 
 
 class Body:
-    """Checking never raises for a mistake: it is collected, and BROKEN takes the form's place."""
+    """The checker of one body. It collects a mistake, and puts BROKEN in the place of its form."""
 
     def __init__(self, scope: Scope, diagnostics: Diagnostics, returns: Type | None = None) -> None:
         self.scope = scope
         self.diagnostics = diagnostics
         self.returns = returns
-        """The place of `return`'s value; None where there is nothing to return from."""
+        """The type that `return` must give, or None where there is nothing to return from."""
         self.uses: Uses = {}
         self.awaited: dict[NamedConstant, Span] = {}
         """Constants that were not computed yet. The body must be checked again once they are."""
@@ -67,7 +67,7 @@ class Body:
         return BROKEN
 
     def abandon_if_broken(self) -> None:
-        """For a type that rests on a Never: if that came from a mistake, the type is a guess."""
+        """Abandon a form whose type rests on a Never, if a mistake may have caused that Never."""
         if self._is_broken():
             raise already_reported()
 
@@ -111,7 +111,7 @@ class Body:
     def alike(
         self, expressions: Sequence[Expression], what: str, span: Span
     ) -> tuple[Type, tuple[Expression, ...]]:
-        """The expressions in the one type that they must share."""
+        """Convert expressions to the one type that they must share, and give that type too."""
         if any(each.type == NEVER for each in expressions):
             self.abandon_if_broken()
         if joined := join(expressions):
@@ -121,7 +121,7 @@ class Body:
 
     @contextmanager
     def block(self) -> Iterator[list[Variable]]:
-        """A list for `bind`, whose variables go out of sight at the end of the block."""
+        """Open a lexical block for `bind`, whose variables go out of sight at its end."""
         bound: list[Variable] = []
         try:
             yield bound
@@ -166,7 +166,7 @@ class Body:
         return lazy.get(name) or helpers.get(name) or name
 
     def _innermost(self, name: str) -> dict[str, Variable]:
-        """The local that is spelt so, or else each that differs from it only in case."""
+        """The innermost local of this name, or else of each name that differs only in case."""
         spellings = self._locals.get(fold(name), {})
         if exact := spellings.get(name):
             return {name: exact[-1]}

@@ -1,4 +1,4 @@
-"""Plan each branch of a program: its type, its parameters and the offers that it uses."""
+"""Plan each branch of a program: its type, its parameters and the components that it uses."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from ..syntax.source import Span
 from ..typed.expressions import Function, Role, RunBranch, Variable, reads
 from ..typed.vocabulary import MAX_SYMBOLS, Kind
 from ..types import ANY, Type, erase
-from .menu import Menu
-from .offers import Offer, variable_offer
+from .component_set import ComponentSet
+from .components import Component, variable_component
 
 MAX_BRANCHES = 256
 
@@ -21,10 +21,10 @@ MAX_BRANCHES = 256
 class BranchPlan:
     name: str
     type: Type
-    """As declared; `Plan.slot` gives the type of its root."""
-    offers: list[Offer]
+    """The branch's declared type. `Plan.slot` gives the type of its root."""
+    components: list[Component]
     span: Span
-    adf: Offer | None = None
+    adf: Component | None = None
     parameters: tuple[Variable, ...] = ()
 
 
@@ -38,20 +38,20 @@ class Plan:
         return self.every_slot or declared
 
 
-def plan_branches(menu: Menu, main: d.Main | None, dynamic: bool, start: Span) -> Plan:
-    outputs = menu.scope.outputs
-    if len(menu.adfs) + len(outputs) > MAX_BRANCHES:
-        last = [*menu.adfs.values(), *outputs.values()][MAX_BRANCHES]
+def plan_branches(available: ComponentSet, main: d.Main | None, dynamic: bool, start: Span) -> Plan:
+    outputs = available.scope.outputs
+    if len(available.adfs) + len(outputs) > MAX_BRANCHES:
+        last = [*available.adfs.values(), *outputs.values()][MAX_BRANCHES]
         raise error(f"more than {MAX_BRANCHES} ADFs and outputs", last.span)
-    branches = [*_adf_branches(menu), *_result_branches(menu, main, dynamic, start)]
-    if sum(len(branch.offers) for branch in branches) > MAX_SYMBOLS:
+    branches = [*_adf_branches(available), *_result_branches(available, main, dynamic, start)]
+    if sum(len(branch.components) for branch in branches) > MAX_SYMBOLS:
         raise too_many_symbols(branches[-1])
     plan = Plan(branches, _common_type(branches) if dynamic else None)
     for index, branch in enumerate(branches):
         if branch.adf:
             _define_adf(branch.adf, index, branch, plan)
     for branch in branches:
-        with menu.diagnostics:
+        with available.diagnostics:
             _refuse_twins(branch, plan)
     return plan
 
@@ -60,67 +60,75 @@ def too_many_symbols(branch: BranchPlan) -> SourceError:
     return error(f"the branches use more than {MAX_SYMBOLS:,} symbols in all", branch.span)
 
 
-def _adf_branches(menu: Menu) -> Iterator[BranchPlan]:
-    for offer, adf in menu.adfs.items():
-        own = [parameter.name for parameter in offer.function.parameters]
-        offers = [*menu.primitives, *menu.constants]
+def _adf_branches(available: ComponentSet) -> Iterator[BranchPlan]:
+    for component, adf in available.adfs.items():
+        own = [parameter.name for parameter in component.function.parameters]
+        components = [*available.primitives, *available.constants]
         if adf.uses is not None:
-            offers = menu.chosen(adf.uses, own)
-        yield BranchPlan(adf.name, offer.type, offers, adf.span, offer)
+            components = available.chosen(adf.uses, own)
+        yield BranchPlan(adf.name, component.type, components, adf.span, component)
 
 
 def _result_branches(
-    menu: Menu, main: d.Main | None, dynamic: bool, start: Span
+    available: ComponentSet, main: d.Main | None, dynamic: bool, start: Span
 ) -> Iterator[BranchPlan]:
-    offers = [*menu.primitives, *menu.adfs, *menu.inputs, *menu.constants]
+    components = [*available.primitives, *available.adfs, *available.inputs, *available.constants]
     if main and main.uses is not None:
-        offers = menu.chosen(main.uses)
+        components = available.chosen(main.uses)
     stated: Type | None = ANY if dynamic else None
     if main and main.type:
-        stated = menu.scope.types.resolve(main.type, menu.diagnostics)
-    outputs = menu.scope.outputs
+        stated = available.scope.types.resolve(main.type, available.diagnostics)
+    outputs = available.scope.outputs
     for output, declaration in outputs.items():
         name = output.name if len(outputs) > 1 else "main"
-        yield BranchPlan(name, stated or output.declared, offers, (main or declaration).span)
+        yield BranchPlan(name, stated or output.declared, components, (main or declaration).span)
     if not outputs:
-        types = {offer.type for offer in offers}
+        types = {component.type for component in components}
         type_ = stated or (types.pop() if len(types) == 1 else ANY)
-        yield BranchPlan("main", type_, offers, main.span if main else start)
+        yield BranchPlan("main", type_, components, main.span if main else start)
 
 
 def _common_type(branches: list[BranchPlan]) -> Type:
     types = {branch.type for branch in branches} - {ANY}
     for branch in branches:
-        for offer in [*branch.offers, branch.adf] if branch.adf else branch.offers:
-            types.update((offer.type, *offer.parameter_types))
+        for component in [*branch.components, branch.adf] if branch.adf else branch.components:
+            types.update((component.type, *component.parameter_types))
     for candidates in (types, set(map(erase, types))):
         if len(candidates) == 1:
             return candidates.pop()
     return ANY
 
 
-def _define_adf(adf: Offer, index: int, branch: BranchPlan, plan: Plan) -> None:
-    """An ADF passes values on unchecked, so under dynamic typing its own types are the slots'."""
+def _define_adf(adf: Component, index: int, branch: BranchPlan, plan: Plan) -> None:
+    """Give an ADF its function and its parameters as leaves.
+
+    It passes values on unchecked, so under dynamic typing its own types are the slots'.
+    """
     given = tuple(replace(p, declared=plan.slot(p.declared)) for p in adf.function.parameters)
     adf.type = plan.slot(adf.type)
     adf.function = Function.of(adf.name, given, RunBranch(erase(adf.type), index, reads(given)))
     branch.parameters = tuple(replace(parameter, role=Role.ARGUMENT) for parameter in given)
     hidden = {parameter.name for parameter in given}
-    branch.offers = [
-        *(o for o in branch.offers if o.name not in hidden or o.function.parameters),
-        *(variable_offer(parameter, Kind.PARAMETER) for parameter in branch.parameters),
+    branch.components = [
+        *(c for c in branch.components if c.name not in hidden or c.function.parameters),
+        *(variable_component(parameter, Kind.PARAMETER) for parameter in branch.parameters),
     ]
 
 
 def _refuse_twins(branch: BranchPlan, plan: Plan) -> None:
-    """Program text must be able to tell any two offers apart, at worst by `the`."""
-    seen: dict[Hashable, Offer] = {}
-    taken = {branch.type, *(type_ for offer in branch.offers for type_ in offer.parameter_types)}
-    for offer in branch.offers:
-        if not plan.every_slot and taken.isdisjoint((offer.type, ANY)):
+    """Refuse two components that program text could not tell apart, even by `the`."""
+    seen: dict[Hashable, Component] = {}
+    taken = {
+        branch.type,
+        *(type_ for component in branch.components for type_ in component.parameter_types),
+    }
+    for component in branch.components:
+        if not plan.every_slot and taken.isdisjoint((component.type, ANY)):
             continue  # it fits no slot, so no program holds it
-        slots = tuple(map(plan.slot, offer.parameter_types))
-        twin = seen.setdefault((offer.name, offer.is_spelt_as_value, slots, offer.type), offer)
-        if twin is not offer and Kind.EPHEMERAL not in (offer.kind, twin.kind):
-            message = f"a program could not tell this `{offer.name}` from another; rename one"
-            raise error(message, offer.span or twin.span or branch.span)
+        slots = tuple(map(plan.slot, component.parameter_types))
+        twin = seen.setdefault(
+            (component.name, component.is_spelt_as_value, slots, component.type), component
+        )
+        if twin is not component and Kind.EPHEMERAL not in (component.kind, twin.kind):
+            message = f"a program could not tell this `{component.name}` from another; rename one"
+            raise error(message, component.span or twin.span or branch.span)

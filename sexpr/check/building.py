@@ -12,11 +12,11 @@ NIL = Literal(UNIT, None, written=True)
 TRUE = Literal(BOOL, True)
 FALSE = Literal(BOOL, False)
 BROKEN = Expression(NEVER)
-"""Stands for an expression whose error is reported. Being Never, it causes no more."""
+"""The stand-in for an expression whose error is reported. Being Never, it causes no more errors."""
 
 
 def cut_short(operands: Sequence[Expression]) -> Expression | None:
-    """If an operand never gives a value, all that is left of the operation."""
+    """What is left of an operation if one of its operands never gives a value; otherwise None."""
     for index, operand in enumerate(operands):
         if operand.type == NEVER:
             return begin([*operands[:index], operand])
@@ -29,7 +29,7 @@ def begin(expressions: Sequence[Expression]) -> Expression:
 
 
 def cond(tests: Sequence[Expression], results: Sequence[Expression], type_: Type) -> Expression:
-    """`results` has one more than `tests`, for when none holds."""
+    """Choose the result beside the first test that holds, or else the one extra result."""
     if not tests:
         return results[0]
     return Cond(type_, tuple(zip(tests, results[:-1], strict=True)), results[-1])
@@ -55,7 +55,7 @@ def box(expression: Expression) -> Expression:
 
 
 def truth(expression: Expression) -> Expression:
-    """An Any as a test."""
+    """The test that an Any is not nil."""
     return negation(Is(BOOL, UNIT, expression))
 
 

@@ -25,7 +25,7 @@ from ..types import ANY, BOOL, FLOAT, INT, Compound
 from .building import cut_short
 from .conversions import overload_for
 from .places import INFERRED, TEST, describe
-from .scope import Power
+from .scope import Capability
 
 if TYPE_CHECKING:
     from .body import Body
@@ -73,7 +73,7 @@ def call_builtin(body: Body, name: str, form: Form) -> Expression:
 
     effects = applied.builtin.effects
     if Effect.RANDOM in effects:
-        body.uses.setdefault(Power.RANDOM, form.items[0].span)
+        body.uses.setdefault(Capability.RANDOM, form.items[0].span)
     if Effect.WRITES in effects and (owner := _read_only_owner(applied.arguments[0])):
         raise error(f"this vector belongs to {owner}; change a copy of it", nodes[0].span)
     if Trait.INSPECTS in applied.builtin.traits:

@@ -18,13 +18,13 @@ from .body import Body
 from .constants import Constants
 from .conversions import apply
 from .limits import check_limits, whole_number
-from .reach import Reach
-from .scope import Power
+from .permissions import Permissions
+from .scope import Capability
 
 MAX_SOURCES = 256
 MAX_DRAWS = 5_000
 MAX_DRAW_EXPRESSIONS = 500
-"""Each is compiled by itself."""
+"""The most expressions in the samples of one suite, each of which is compiled by itself."""
 
 _SOURCES = Names({name: name for name in ("every", "rows", "csv", "sample")})
 _OWN_OPTIONS = {"sample": ["seed"], "csv": ["encoding"]}
@@ -118,15 +118,15 @@ class _Sources:
         coin = apply("choice", Literal(Vector(BOOL), (False, True)))
         draws: list[tuple[Variable, Expression]] = [(variable, coin) for variable in unlisted]
         case_index = Variable("case-index", INT, Role.INPUT)
-        reach = Reach(self.scope, self.diagnostics, [Power.RANDOM, *unlisted])
+        permissions = Permissions(self.scope, self.diagnostics, [Capability.RANDOM, *unlisted])
         checked: dict[tuple[Node, Type], Expression] = {}
         for variable, node in listed.items():
             if (key := (node, variable.type)) not in checked:
                 body = Body(self.scope, self.diagnostics)
                 checked[key] = body.whole([node], variable.type, [case_index])
-                reach.check(body.uses, f"the draw of `{variable.name}`")
+                permissions.check(body.uses, f"the draw of `{variable.name}`")
             draws.append((variable, checked[key]))
-            reach.allowed.add(variable)
+            permissions.allowed.add(variable)
         count = self.count(count_node, 1)
         self.reserve(count, f"{count:,}", "sample fewer", count_node)
         return Sample(count, seed, case_index, tuple(draws))

@@ -20,26 +20,27 @@ from ..types import ANY, FLOAT, INT, NEVER, Compound, Type, Value, Vector, erase
 from .body import Body
 from .building import BROKEN
 from .conversions import apply
+from .permissions import Permissions, callees
 from .places import INFERRED
-from .reach import Reach, callees
 from .scope import NamedConstant, Scope
 
 Evaluate: TypeAlias = Callable[[Expression, Limits], Any]
-"""Runs an expression that reads no variable. That takes the compiler, a layer above this one."""
+"""A function that runs an expression which reads no variable. It comes from a layer above this."""
 
 MAX_COMPUTED = 500
-"""Of those that need running; values that are written out do not count."""
+"""The most constants that may need running. Values that are written out do not count."""
 
 _SHARE_OF_STEPS = 100  # one constant may take this fraction of the ceiling
 _COMPUTED_UNCOUNTED = 8
-"""Each takes a compilation, so before any more are computed, a dry run counts them all."""
+"""How many constants are computed before a dry run counts them all, as each takes a compilation."""
 _TOO_MANY = f"more than {MAX_COMPUTED} constants need computing"
 
 
 class Constants:
-    """`dry_run` checks the whole file again, with a `Constants` that has no `dry_run`.
+    """Computes the constants of one file.
 
-    That one runs nothing: it only counts, and gives a stand-in for each computed value.
+    `dry_run` checks the whole file again, with a `Constants` that has no `dry_run`. That one runs
+    nothing: it only counts, and gives a stand-in for each computed value.
     """
 
     def __init__(
@@ -57,7 +58,7 @@ class Constants:
         self.files = files
         self.diagnostics = diagnostics
         self._limits = replace(limits, steps=min(limits.steps, ceiling.steps // _SHARE_OF_STEPS))
-        self._reach = Reach(scope, diagnostics, allowed=())
+        self._permissions = Permissions(scope, diagnostics, allowed=())
         self._ready: set[Function] = set()  # checked, with all that they call
         self._computed = 0
         self._ceiling = self._room = ceiling.memory
@@ -135,7 +136,7 @@ class Constants:
         helpers = [used for used in body.uses if isinstance(used, Function)]
         awaited = body.awaited | self.check_helpers(helpers)
         if not awaited:
-            self._reach.check(body.uses, owner)
+            self._permissions.check(body.uses, owner)
         return expression, awaited
 
     def _run(self, expression: Expression, span: Span) -> Literal:
@@ -205,7 +206,7 @@ def _refuse_too_many(dry_run: Callable[[Diagnostics], object]) -> None:
 
 
 def _stand_in(type_: Type, number: int) -> object:
-    """A value of the type. Numbers rise, as the bounds of a range must."""
+    """A value for a constant that a dry run does not compute. Numbers rise, as bounds must."""
     return {INT: number, FLOAT: float(number)}.get(type_, type_.blank)
 
 

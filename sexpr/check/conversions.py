@@ -82,7 +82,7 @@ def _convert_literal(literal: Literal, wanted: Type) -> Literal | None:
 
 
 def join(expressions: Sequence[Expression]) -> tuple[Type, tuple[Expression, ...]] | None:
-    """The one type that all of these can have, and them in it."""
+    """Convert expressions to the one type that they can all have, if there is one."""
     types = list(dict.fromkeys(each.type for each in expressions if each.type != NEVER))
     if any(isinstance(each, Literal) and each.type == UNIT for each in expressions):
         types.append(ANY)
@@ -93,7 +93,7 @@ def join(expressions: Sequence[Expression]) -> tuple[Type, tuple[Expression, ...
 
 
 def overload_for(name: str, arguments: Sequence[Expression]) -> Apply | None:
-    """The builtin applied by the first overload that fits as it is, else by the first that can."""
+    """Apply a builtin by the first overload that fits as it is, or else once converted."""
     given = tuple(argument.type for argument in arguments)
     instances = list(_instances(name, arguments))
     exact = [each for each in instances if each.parameters == given]
@@ -152,7 +152,7 @@ def is_vague(type_: Type) -> bool:
 
 
 def apply(name: str, *arguments: Expression) -> Expression:
-    """A builtin on arguments that are known to fit it."""
+    """Apply a builtin to arguments that are known to fit it."""
     if gives_up := cut_short(arguments):
         return gives_up
     applied = overload_for(name, arguments)

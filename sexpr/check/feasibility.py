@@ -1,4 +1,4 @@
-"""Which offers can stand in some program of a branch, within :height and :size."""
+"""Which components can stand in some program of a branch, within :height and :size."""
 
 from __future__ import annotations
 
@@ -9,18 +9,20 @@ from ..syntax.diagnostics import SourceError, error
 from ..typed.problem import Limits
 from ..types import ANY, Type
 from .branches import BranchPlan, Plan
-from .offers import Offer
+from .components import Component
 
 MAX_SLOT_TYPES = 128
 
-Fillers = dict[Type, dict[Offer, tuple[Type, ...]]]
-"""For each type of slot, the offers that fit it, and the slots that each of them opens."""
+Fillers = dict[Type, dict[Component, tuple[Type, ...]]]
+"""For each type of slot, the components that fit it, and the slots that each of them opens."""
 
 Sizes = dict[Type, float]
 
 
-def feasible_offers(branch: BranchPlan, plan: Plan, limits: Limits) -> list[tuple[Type, Offer]]:
-    """Each type of slot that a program can have, with each offer that can fill it."""
+def feasible_components(
+    branch: BranchPlan, plan: Plan, limits: Limits
+) -> list[tuple[Type, Component]]:
+    """Each type of slot that a program can have, with each component that can fill it."""
     root = plan.slot(branch.type)
     fillers = _fillers(root, branch, plan)
     by_height = _least_sizes(fillers)
@@ -35,9 +37,9 @@ def feasible_offers(branch: BranchPlan, plan: Plan, limits: Limits) -> list[tupl
     feasible = []
     for slot in slots:  # breadth first, so each is met at its least depth
         sizes = sizes_below(limits.height - depths[slot])
-        for offer, opened in fillers[slot].items():
+        for component, opened in fillers[slot].items():
             if _size(opened, sizes) <= limits.size - depths[slot]:
-                feasible.append((slot, offer))
+                feasible.append((slot, component))
                 for type_ in opened:
                     if type_ not in depths:
                         depths[type_] = depths[slot] + 1
@@ -46,20 +48,23 @@ def feasible_offers(branch: BranchPlan, plan: Plan, limits: Limits) -> list[tupl
 
 
 def _fillers(root: Type, branch: BranchPlan, plan: Plan) -> Fillers:
-    every = {offer: tuple(map(plan.slot, offer.parameter_types)) for offer in branch.offers}
+    every = {
+        component: tuple(map(plan.slot, component.parameter_types))
+        for component in branch.components
+    }
     fillers: Fillers = {t: {} for opened in [(root,), *every.values()] for t in opened}
     if len(fillers) > MAX_SLOT_TYPES:
         raise error(f"`{branch.name}` has more than {MAX_SLOT_TYPES} types of slot", branch.span)
-    for offer, opened in every.items():
-        for slot in (plan.slot(offer.type), ANY):
+    for component, opened in every.items():
+        for slot in (plan.slot(component.type), ANY):
             if slot in fillers:
-                fillers[slot][offer] = opened
+                fillers[slot][component] = opened
     return fillers
 
 
 def _least_sizes(fillers: Fillers) -> list[Sizes]:
-    """At index h, the least size of each type among trees lower than h, until that is settled."""
-    shapes = {slot: set(offers.values()) for slot, offers in fillers.items()}
+    """For each height h, the least size of each type among lower trees, until no size changes."""
+    shapes = {slot: set(components.values()) for slot, components in fillers.items()}
     by_height: list[Sizes] = [{}]
     while True:
         least = {
@@ -80,7 +85,7 @@ def _unfinishable(
     root: Type, branch: BranchPlan, fillers: Fillers, by_height: list[Sizes], limits: Limits
 ) -> SourceError:
     start = f"no program can be built for `{branch.name}`"
-    if not branch.offers:
+    if not branch.components:
         return error(f"{start}: it has no inputs, constants or primitives", branch.span)
     if root in by_height[-1]:
         height = next(h for h, sizes in enumerate(by_height[1:]) if root in sizes)

@@ -14,17 +14,20 @@ from ..syntax.names import Names
 from ..typed.expressions import Function, Literal, NodeValue
 from ..typed.vocabulary import Choice, Distribution, Kind, Normal, Uniform
 from ..types import ANY, BOOL, FLOAT, INT, NEVER, Enumeration, Type, Value, erase
+from .components import Component
 from .constants import Constants
-from .offers import Offer
 from .places import INFERRED
 
 _DISTRIBUTIONS = Names({name: name for name in ("uniform", "normal", "choice")})
 
 
-def literal_offers(
+def literal_components(
     literals: Literals, constants: Constants, slots: Container[Type]
-) -> Iterator[Offer]:
-    """An integer with no stated type is an Int, unless `slots` has a Float and no Int."""
+) -> Iterator[Component]:
+    """The leaves that one `literals` form declares.
+
+    An integer with no stated type is an Int, unless `slots` has a Float and no Int.
+    """
     nodes = literals.items
     stated: Type = ANY
     if constants.scope.types.is_type(nodes[0]):
@@ -42,20 +45,20 @@ def literal_offers(
             floats = is_integer and FLOAT in slots and INT not in slots
             found = constants.value(node, FLOAT if floats else INFERRED)
             type_, value = found.type, found.value
-        offer = _literal_offer(type_.write(value), type_, value)
-        yield replace(offer, span=node.span, is_spelt_as_value=True)
+        component = _literal_component(type_.write(value), type_, value)
+        yield replace(component, span=node.span, is_spelt_as_value=True)
 
 
-def member_offers(enum: Enumeration) -> list[Offer]:
-    return [_literal_offer(name, enum, index) for index, name in enumerate(enum.members)]
+def member_components(enum: Enumeration) -> list[Component]:
+    return [_literal_component(name, enum, index) for index, name in enumerate(enum.members)]
 
 
-def _literal_offer(name: str, type_: Type, value: Value) -> Offer:
+def _literal_component(name: str, type_: Type, value: Value) -> Component:
     does = Function.of(name, (), Literal(erase(type_), value))
-    return Offer(name, Kind.LITERAL, type_, does, value=value)
+    return Component(name, Kind.LITERAL, type_, does, value=value)
 
 
-def ephemeral_offer(ephemeral: Ephemeral, constants: Constants) -> Offer:
+def ephemeral_component(ephemeral: Ephemeral, constants: Constants) -> Component:
     type_ = constants.scope.types.resolve(ephemeral.type, constants.diagnostics)
     if type_ == NEVER:
         raise already_reported()
@@ -63,7 +66,9 @@ def ephemeral_offer(ephemeral: Ephemeral, constants: Constants) -> Offer:
         raise error(f"an ephemeral is a Bool, Int or Float, not {type_}", ephemeral.type.span)
     does = Function.of(ephemeral.name, (), NodeValue(erase(type_)))
     drawn = _distribution(ephemeral.distribution, type_, constants)
-    return Offer(ephemeral.name, Kind.EPHEMERAL, type_, does, ephemeral.span, distribution=drawn)
+    return Component(
+        ephemeral.name, Kind.EPHEMERAL, type_, does, ephemeral.span, distribution=drawn
+    )
 
 
 def _distribution(form: Form, type_: Type, constants: Constants) -> Distribution:

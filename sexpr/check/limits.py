@@ -28,7 +28,7 @@ def check_limits(
 
 
 def whole_number(node: Node, least: int) -> int:
-    """A written count, which may look like 1e6."""
+    """The count that a node states, which may be written as 1e6."""
     match node:
         case Constant(bool()):
             pass

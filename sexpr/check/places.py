@@ -12,9 +12,9 @@ from .conversions import apply, convert
 INFERRED = Atom("a value")
 IGNORED = Atom("anything")
 TEST = Atom("Bool or Any")
-"""Becomes a Bool."""
+"""The place of a test, which takes a Bool or an Any and makes it a Bool."""
 NUMBER = Atom("Int or Float")
-"""Becomes a Float."""
+"""The place of an error or a weight, which takes an Int or a Float and makes it a Float."""
 
 _BECOMES: dict[Type, Type] = {TEST: BOOL, NUMBER: FLOAT}
 

@@ -21,12 +21,12 @@ from ..typed.vocabulary import Kind
 from .body import Body
 from .branches import Plan, plan_branches
 from .cases import check_suite
+from .component_set import ComponentSet
 from .constants import Constants, Evaluate
 from .limits import check_limits
-from .menu import Menu
+from .permissions import Permissions, check_call_graph
 from .places import INFERRED
-from .reach import Reach, check_call_graph
-from .scope import Power, Result, Scope, ScopedProblem, build_scope
+from .scope import Capability, Result, Scope, ScopedProblem, build_scope
 from .scoring import check_error, check_scoring, runs_program
 from .vocabulary import build_vocabulary
 
@@ -40,7 +40,7 @@ def check(
     diagnostics: Diagnostics,
     is_dry: bool = False,
 ) -> ScopedProblem:
-    """`start` is where the problem's own file begins. A dry run computes no constant."""
+    """Check the problem whose own file begins at `start`. A dry run computes no constant."""
     typing = declarations.find(d.Typing, "typing")
     dynamic = bool(typing and typing.dynamic)
     stated = declarations.find(d.Settings, "limits")
@@ -53,17 +53,17 @@ def check(
     )
     constants.settle()
 
-    menu = Menu(declarations, constants, dynamic)
+    available = ComponentSet(declarations, constants, dynamic)
     plan = Plan([], None)
     with diagnostics:
-        plan = plan_branches(menu, declarations.find(d.Main, "main"), dynamic, start)
+        plan = plan_branches(available, declarations.find(d.Main, "main"), dynamic, start)
     if not declarations.malformed:
         _name_results(scope, plan)
     plan_is_sound = not diagnostics.found
 
     constants.check_helpers(list(scope.definitions))
     check_call_graph(scope, diagnostics)
-    _check_primitives(menu, diagnostics)
+    _check_primitives(available, diagnostics)
     states = _check_states(scope, diagnostics)
     outputs = _check_outputs(scope, diagnostics)
     harness = declarations.find(d.Section, "error")
@@ -89,9 +89,13 @@ def check(
         cases=suites.get("cases"),
         holdout=suites.get("holdout"),
         dynamic=dynamic,
-        hosts=tuple(o.function for o in menu.primitives if isinstance(menu.written.get(o), d.Host)),
+        hosts=tuple(
+            c.function for c in available.primitives if isinstance(available.written.get(c), d.Host)
+        ),
         strategies={each.name: _spec(each) for each in declarations.all(d.Strategy)},
-        unreachable=tuple(dict.fromkeys(o.name for o in menu.primitives if o.name not in held)),
+        unreachable=tuple(
+            dict.fromkeys(c.name for c in available.primitives if c.name not in held)
+        ),
         idle_error=harness.span if harness and error and not runs_program(error) else None,
         scope=scope,
     )
@@ -101,13 +105,13 @@ def check_loose_expression(node: Node, scope: Scope) -> Expression:
     diagnostics = Diagnostics()
     body = Body(scope, diagnostics)
     expression = body.whole([node], INFERRED)
-    Reach(scope, diagnostics, scope.variables).check(body.uses, "this expression")
+    Permissions(scope, diagnostics, scope.variables).check(body.uses, "this expression")
     diagnostics.raise_if_any()
     return expression
 
 
 def _refuse_outputs_among_columns(declarations: d.Declarations, diagnostics: Diagnostics) -> None:
-    """A table is matched ignoring case, so such a column would hand programs the answer."""
+    """Refuse an input column named like an output but for case: it would give away the answer."""
     columns = {fold(each.name): each for each in declarations.all(d.Input) if each.is_column}
     for output in declarations.all(d.Output):
         with diagnostics:
@@ -125,32 +129,32 @@ def _name_results(scope: Scope, plan: Plan) -> None:
     scope.results.update(zip(names, results, strict=False))
 
 
-def _check_primitives(menu: Menu, diagnostics: Diagnostics) -> None:
-    scope = menu.scope
-    reach = Reach(scope, diagnostics, [*scope.inputs, *scope.states, Power.SELF])
-    for offer in menu.primitives:
-        if isinstance(declaration := menu.written.get(offer), d.Primitive):
-            does = offer.function
+def _check_primitives(available: ComponentSet, diagnostics: Diagnostics) -> None:
+    scope = available.scope
+    permissions = Permissions(scope, diagnostics, [*scope.inputs, *scope.states, Capability.SELF])
+    for component in available.primitives:
+        if isinstance(declaration := available.written.get(component), d.Primitive):
+            does = component.function
             body = Body(scope, diagnostics, does.result)
             does.body = body.whole(declaration.body, does.result, does.parameters)
-            reach.check(body.uses, f"the primitive `{offer.name}`")
+            permissions.check(body.uses, f"the primitive `{component.name}`")
 
 
 def _check_states(scope: Scope, diagnostics: Diagnostics) -> tuple[State, ...]:
-    reach = Reach(scope, diagnostics, scope.inputs)
+    permissions = Permissions(scope, diagnostics, scope.inputs)
     states = []
     for variable, declaration in scope.states.items():
-        states.append(State(variable, _value_of(variable, declaration.initial, reach)))
-        reach.allowed.add(variable)
+        states.append(State(variable, _value_of(variable, declaration.initial, permissions)))
+        permissions.allowed.add(variable)
     return tuple(states)
 
 
 def _check_outputs(scope: Scope, diagnostics: Diagnostics) -> tuple[Output, ...]:
-    reach = Reach(scope, diagnostics, [*scope.inputs, *scope.states])
+    permissions = Permissions(scope, diagnostics, [*scope.inputs, *scope.states])
     outputs = []
     for variable, declaration in scope.outputs.items():
         node = declaration.expression
-        expression = _value_of(variable, node, reach) if node else None
+        expression = _value_of(variable, node, permissions) if node else None
         outputs.append(Output(variable, expression, declaration.span))
     return tuple(outputs)
 
@@ -168,10 +172,10 @@ def _check_suites(
     return suites
 
 
-def _value_of(variable: Variable, node: Node, reach: Reach) -> Expression:
-    body = Body(reach.scope, reach.diagnostics)
+def _value_of(variable: Variable, node: Node, permissions: Permissions) -> Expression:
+    body = Body(permissions.scope, permissions.diagnostics)
     expression = body.whole([node], variable.type)
-    reach.check(body.uses, f"the {variable.role.name.lower()} `{variable.name}`")
+    permissions.check(body.uses, f"the {variable.role.name.lower()} `{variable.name}`")
     return expression
 
 

@@ -17,23 +17,26 @@ from ..types import Type, erase
 from .types import Types
 
 
-class Power(Enum):
-    """Something that only some bodies may do, and who they are."""
+class Capability(Enum):
+    """Something that only some bodies may do. Its value names it and them, for messages."""
 
     PROGRAM = "`program`", "`error` and its helpers"
     SELF = "`self`", "primitives and their helpers"
     RANDOM = "a random builtin", "`sample` and its helpers"
 
 
-Uses: TypeAlias = dict[Variable | Function | Power, Span]
-"""What a body needs from outside itself, and where it first does."""
+Uses: TypeAlias = dict[Variable | Function | Capability, Span]
+"""All that a body needs from outside itself, each with the place where it first does."""
 
 
 @dataclass(eq=False)
 class NamedConstant:
     declaration: d.Define
     value: Expression | None = None
-    """A Literal once computed. After an error it is a bare Expression, which has only a type."""
+    """The constant's Literal, once computed.
+
+    After an error it is an Expression with only a type.
+    """
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ class Scope:
     excused: set[str]
     """Names in malformed declarations, which are not reported again as unknown."""
     primitives: set[str]
-    """Bodies cannot see these; they are here to say so."""
+    """The names of the primitives, kept only to explain that bodies cannot see them."""
     values: Names[Variable | NamedConstant | Member] = field(default_factory=Names)
     helpers: Names[Function] = field(default_factory=Names)
     inputs: list[Variable] = field(default_factory=list)
@@ -66,9 +69,9 @@ class Scope:
     constants: list[NamedConstant] = field(default_factory=list)
     definitions: dict[Function, d.Helper] = field(default_factory=dict)
     uses: dict[Function, Uses] = field(default_factory=dict)
-    """Of each helper whose body has been checked."""
+    """What each helper uses, once its body has been checked."""
     results: Names[Result] = field(default_factory=Names)
-    """By output. Empty until the branches are planned, and if they cannot be."""
+    """The result branch of each output. It is empty unless the branches have been planned."""
 
     @property
     def variables(self) -> list[Variable]:
@@ -76,7 +79,7 @@ class Scope:
 
     @property
     def given(self) -> list[Variable]:
-        """Those whose values each case must state."""
+        """The variables whose values each case must state."""
         stated = [variable for variable, output in self.outputs.items() if not output.expression]
         return [*self.inputs, *stated]
 

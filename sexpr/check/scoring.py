@@ -31,9 +31,9 @@ from .building import (
 )
 from .constants import Constants
 from .conversions import apply
+from .permissions import Permissions
 from .places import NUMBER
-from .reach import Reach
-from .scope import Power, Result, Scope, ScopedProblem
+from .scope import Capability, Result, Scope, ScopedProblem
 from .slots import read_as
 
 _TOTALS = Names({"sum": False, "mean": True})
@@ -50,7 +50,9 @@ def check_error(
         body = Body(scope, diagnostics, returns=NUMBER)
         checked = Function("error", (), FLOAT)
         checked.body = body.whole(section.items, NUMBER)
-        Reach(scope, diagnostics, [*scope.variables, Power.PROGRAM]).check(body.uses, "`error`")
+        Permissions(scope, diagnostics, [*scope.variables, Capability.PROGRAM]).check(
+            body.uses, "`error`"
+        )
         return checked
     terms = []
     for output, result in zip(scope.outputs, scope.results.values(), strict=False):
@@ -111,14 +113,14 @@ def check_scoring(settings: Settings | None, custom_error: bool, constants: Cons
     else:
         measure = Measure.SQUARED if squared else Measure.MISMATCH
 
-    reach = Reach(scope, diagnostics, scope.variables)
+    permissions = Permissions(scope, diagnostics, scope.variables)
 
     def expression(name: str) -> Expression | None:
         if name not in options:
             return None
         body = Body(scope, diagnostics)
         checked = body.whole([options[name]], NUMBER)
-        reach.check(body.uses, f":{name}")
+        permissions.check(body.uses, f":{name}")
         return checked
 
     worst = expression("worst")

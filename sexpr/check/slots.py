@@ -41,7 +41,7 @@ _TAKE_ALL = (ANY, BOOL, UNIT)
 
 
 def adapt(function: Function, slots: Sequence[Type], result: Type) -> Function:
-    """The function with these types of parameter and result, each its own or else Any."""
+    """Adapt a function to these types of slot and of result, each of which is its own or Any."""
     outer = {
         parameter: replace(parameter, declared=ANY)
         for parameter, slot in zip(function.parameters, slots, strict=True)
@@ -71,7 +71,7 @@ def adapt(function: Function, slots: Sequence[Type], result: Type) -> Function:
 
 
 def read_as(value: Expression, type_: Type) -> Expression:
-    """An Any as a parameter of this type reads it, faulting where it does not fit."""
+    """Read an Any as a parameter of this type does, faulting where it does not fit."""
     if type_ == BOOL:
         return truth(value)
     if type_ == UNIT:

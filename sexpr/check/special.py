@@ -36,7 +36,7 @@ from .building import (
 from .calls import check_arguments
 from .conversions import is_vague
 from .places import IGNORED, INFERRED, TEST, describe
-from .scope import Power, Result
+from .scope import Capability, Result
 from .slots import read_as
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ def check_when(body: Body, form: Form, place: Type) -> Expression:
 def _choose(
     body: Body, clauses: list[Clause], otherwise: Sequence[Node], form: Form, place: Type
 ) -> Expression:
-    """With nothing for `otherwise` the result is nil, so the others' count only in an Any."""
+    """Check a choice. With no `otherwise` it may give nil, so only an Any keeps its results."""
     tests = [test for test, _ in clauses]
     ignored = place is IGNORED or (not otherwise and place != ANY)
     results = []
@@ -219,7 +219,7 @@ def _typed(body: Body, form: Form) -> tuple[Type, Node]:
 
 
 def check_program(body: Body, form: Form, place: Type) -> Expression:
-    results = _results(body, form, Power.PROGRAM)
+    results = _results(body, form, Capability.PROGRAM)
     match form.arguments:
         case [] if len(results) == 1:
             result = results[0]
@@ -231,15 +231,15 @@ def check_program(body: Body, form: Form, place: Type) -> Expression:
 
 
 def check_self(body: Body, form: Form, place: Type) -> Expression:
-    result, *others = _results(body, form, Power.SELF)
+    result, *others = _results(body, form, Capability.SELF)
     if others:
         raise error("`self` needs a problem with one result branch, not several", form.span)
     arguments = check_arguments(body, "self", body.scope.inputs, form)
     return _as_declared(Recurse(erase(result.sort_type), arguments), result)
 
 
-def _results(body: Body, form: Form, power: Power) -> list[Result]:
-    body.uses.setdefault(power, form.items[0].span)
+def _results(body: Body, form: Form, capability: Capability) -> list[Result]:
+    body.uses.setdefault(capability, form.items[0].span)
     if not body.scope.results:
         raise already_reported()
     return list(body.scope.results.values())

@@ -24,7 +24,7 @@ MAX_TYPE_DEPTH = 16
 MAX_MEMBERS = 4_096
 
 _RESERVED = {type_.name for type_ in (ANY, *TYPE_OF_SCALAR.values())}
-"""A file's own type hides any other built-in one, so that adding one breaks no file."""
+"""The types that no file may declare. A file may hide any other, so a new one breaks no file."""
 
 
 class Types:
@@ -89,7 +89,7 @@ class Types:
 
 
 def shallow(type_: Type, span: Span) -> Type:
-    """The type, unless it is nested too deep."""
+    """Give a type back, or refuse it if it is nested too deep."""
     if type_.depth > MAX_TYPE_DEPTH:
         raise too_deep(span)
     return type_

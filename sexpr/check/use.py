@@ -13,8 +13,8 @@ from ..typed.vocabulary import Kind
 from ..types import ANY, BOOL, NEVER, Bindings, Type, erase, substitute, unify, variables_in
 from .building import cond, conjunction, disjunction, truth
 from .calls import is_connective
+from .components import Component
 from .conversions import apply
-from .offers import Offer
 from .special import SPECIAL_FORMS
 
 _SHORT_CIRCUITS = {"and": conjunction, "or": disjunction}
@@ -25,7 +25,7 @@ def usable() -> Names[str]:
     return Names({name: name for name in ["if", *_SHORT_CIRCUITS, *BUILTINS]})
 
 
-def builtin_offer(use: Use, type_: Type) -> Offer:
+def builtin_component(use: Use, type_: Type) -> Component:
     if use.name in SPECIAL_FORMS and use.name not in usable():
         raise error(f"`{use.name}` cannot be used as it is; write a primitive around it", use.span)
     name = usable().resolve(use.name, use.span, "builtin")
@@ -37,7 +37,7 @@ def builtin_offer(use: Use, type_: Type) -> Offer:
         parameters, result, body = _connective(name, type_)
     else:
         parameters, result, body = _plain(name, type_, use)
-    return Offer(name, Kind.PRIMITIVE, result, Function.of(name, parameters, body), use.span)
+    return Component(name, Kind.PRIMITIVE, result, Function.of(name, parameters, body), use.span)
 
 
 Made = tuple[tuple[Variable, ...], Type, Expression]
@@ -51,7 +51,7 @@ def _if(type_: Type) -> Made:
 
 
 def _connective(name: str, type_: Type) -> Made:
-    """The first operand of `and` and `or` always runs, so only the second is lazy."""
+    """Make a connective into a primitive. Of `and` and `or`, only the second operand is lazy."""
     short_circuit = _SHORT_CIRCUITS.get(name)
     laziness = [False, True] if short_circuit else [False] * len(BUILTINS[name][0].parameters)
     named = zip(ascii_lowercase, laziness, strict=False)
@@ -94,5 +94,5 @@ def _overload_at(name: str, type_: Type, use: Use) -> tuple[Overload, Bindings]:
 
 
 def _is_index(pattern: Type, overload: Overload) -> bool:
-    """In `(use (Vector Age) ref)`, an element is an Age but an index stays an Int."""
+    """Whether a parameter keeps its own type, as the Int index does in `(use (Vector Age) ref)`."""
     return not variables_in(pattern) and bool(variables_in(*overload.parameters))

@@ -1,6 +1,6 @@
 """From planned branches to symbols and sorts, leaving out what no program can hold.
 
-With an Int input `x` and a primitive `(show (a Any)) Int`, each offer fits two types of slot:
+With an Int input `x` and a primitive `(show (a Any)) Int`, each fits two types of slot:
 
     sorts      0: Int    1: Any
     symbols    show: (1) → 0    x → 0    show: (1) → 1    x → 1
@@ -16,16 +16,16 @@ from ..typed.problem import Limits
 from ..typed.vocabulary import MAX_SYMBOLS, Branch, Sort, Symbol, Vocabulary
 from ..types import ANY
 from .branches import Plan, too_many_symbols
-from .feasibility import feasible_offers
-from .offers import Offer
+from .components import Component
+from .feasibility import feasible_components
 from .slots import adapt
 
 
 def build_vocabulary(plan: Plan, limits: Limits, diagnostics: Diagnostics) -> Vocabulary:
     @cache
-    def function_of(offer: Offer, boxed: bool) -> Function:
-        slots = [plan.slot(type_) for type_ in offer.parameter_types]
-        return adapt(offer.function, slots, ANY if boxed else offer.type)
+    def function_of(component: Component, boxed: bool) -> Function:
+        slots = [plan.slot(type_) for type_ in component.parameter_types]
+        return adapt(component.function, slots, ANY if boxed else component.type)
 
     sorts: dict[Sort, int] = {}
 
@@ -38,16 +38,16 @@ def build_vocabulary(plan: Plan, limits: Limits, diagnostics: Diagnostics) -> Vo
         root = number(Sort(index, plan.slot(branch.type)))
         branches.append(Branch(branch.name, root, branch.adf is not None, branch.parameters))
         with diagnostics:
-            for slot, offer in feasible_offers(branch, plan, limits):
+            for slot, component in feasible_components(branch, plan, limits):
                 symbol = Symbol(
-                    offer.name,
-                    offer.kind,
-                    offer.type,
+                    component.name,
+                    component.kind,
+                    component.type,
                     number(Sort(index, slot)),
-                    tuple(number(Sort(index, plan.slot(t))) for t in offer.parameter_types),
-                    function_of(offer, slot == ANY),
-                    offer.value,
-                    offer.distribution,
+                    tuple(number(Sort(index, plan.slot(t))) for t in component.parameter_types),
+                    function_of(component, slot == ANY),
+                    component.value,
+                    component.distribution,
                 )
                 symbols.append(symbol)
     with diagnostics:

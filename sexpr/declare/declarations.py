@@ -21,7 +21,7 @@ class Declaration:
 
 
 class BodyName(Declaration):
-    """Inputs, outputs, state and defines share one set of names."""
+    """A declaration of an input, an output, state or a define, which share one set of names."""
 
     @property
     def key(self) -> object:
@@ -29,7 +29,7 @@ class BodyName(Declaration):
 
 
 class Overloadable(Declaration):
-    """Which of these replace each other is settled once their types are known."""
+    """A declaration that may share its name. Which replace each other depends on their types."""
 
     @property
     def key(self) -> object:
@@ -100,7 +100,7 @@ class Use(Overloadable):
 @dataclass(frozen=True, eq=False)
 class Literals(Overloadable):
     items: tuple[Node, ...]
-    """The first may be their type."""
+    """The values of the literals, perhaps after their type."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,14 +127,14 @@ class Typing(Declaration):
 
 @dataclass(frozen=True, eq=False)
 class Section(Declaration):
-    """`cases`, `holdout` or `error`."""
+    """A `cases`, `holdout` or `error` form."""
 
     items: tuple[Node, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Settings(Declaration):
-    """`limits` or `scoring`. A later file's options are added to an earlier file's."""
+    """A `limits` or `scoring` form. A later file's options are added to an earlier file's."""
 
     options: dict[str, Node]
 
@@ -150,7 +150,7 @@ Kind = TypeVar("Kind", bound=Declaration)
 class Declarations:
     by_key: dict[object, Declaration]
     malformed: list[Form]
-    """Forms that were reported and left out; what they may have declared is not missed again."""
+    """The forms that were reported and left out. Their names are not reported again as unknown."""
 
     def all(self, kind: type[Kind]) -> list[Kind]:
         return [each for each in self.by_key.values() if isinstance(each, kind)]

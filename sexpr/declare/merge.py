@@ -42,7 +42,7 @@ def duplicate(name: str, earlier: Declaration, later: Declaration) -> SourceErro
 
 
 def _without_stray_tails(nodes: list[Node]) -> Iterator[Node]:
-    """Words outside any form are one mistake, such as a comment in another style."""
+    """Keep only the first of a run of words outside any form, since they are one mistake."""
     for are_forms, run in groupby(nodes, lambda node: isinstance(node, Form)):
         yield from islice(run, None if are_forms else 1)
 

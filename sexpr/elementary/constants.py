@@ -56,7 +56,7 @@ LOGARITHM_TAIL = (
     0.11706248540922386,
     0.11723051028097753,
 )
-"""Likewise, log m = 2s + ⅔ s³ + s⁵ P(s²), to about 66 bits."""
+"""log m = 2s + ⅔ s³ + s⁵ P(s²) to about 66 bits, with s and m as for LOGARITHM."""
 
 INVERSE_PI_BITS = int(
     "28be60db9391054a7f09d5f47d4d377036d8a5664f10e4107f9458eaf7aef1586dc91b8e909374b8"

@@ -14,7 +14,7 @@ _TANH_SATURATED = 20.0
 
 @subroutine()
 def exp(x: Val) -> Val:
-    """Within 1 ulp."""
+    """The exponential of x, within 1 ulp."""
     x = clamp(x, SATURATED)
     n, exponents = count_doublings(x)
     return scale(polynomial(_remainder(x, n), (1.0, 1.0, *EXPONENTIAL)), exponents)
@@ -22,7 +22,7 @@ def exp(x: Val) -> Val:
 
 @subroutine()
 def tanh(x: Val) -> Val:
-    """Within 3 ulps, as g / (g + 2) where g = exp 2|x| - 1."""
+    """The hyperbolic tangent of x, within 3 ulps, as g / (g + 2) where g = exp 2|x| - 1."""
     doubled = 2.0 * x.like(_TANH_SATURATED).min(abs(x))
     n, exponents = count_doublings(doubled)
     r = _remainder(doubled, n)
@@ -39,7 +39,7 @@ def count_doublings(x: Val) -> tuple[Val, Val]:
 
 
 def scale(x: Val, exponents: Val) -> Val:
-    """x 2ⁿ. Using two factors makes overflow and gradual underflow come out right unaided."""
+    """Multiply x by 2ⁿ, in two factors so that overflow and gradual underflow come out right."""
     half = exponents >> 1
     return x * _power_of_two(half) * _power_of_two(exponents - half)
 

@@ -21,21 +21,21 @@ from .tools import (
 
 @subroutine()
 def log(x: Val) -> Val:
-    """Within 2 ulps."""
+    """The natural logarithm of x, within 2 ulps."""
     n, m = _split(x)
     return fma(n, LN2[0], _log_near_one(m))
 
 
 @subroutine()
 def log2(x: Val) -> Val:
-    """Within 3 ulps, and exact for powers of two."""
+    """The logarithm of x to base 2, within 3 ulps, and exact for powers of two."""
     n, m = _split(x)
     return fma(_log_near_one(m), 1 / LN2[0], n)
 
 
 @subroutine()
 def log1p(x: Val) -> Val:
-    """Within 3 ulps, as the log of the rounded 1 + x, corrected for that rounding."""
+    """The logarithm of 1 + x, within 3 ulps: that of the rounded sum, with a correction."""
     total = 1.0 + x
     correction = (x - (total - 1.0)) / total
     is_finite = (total > 0.0) & (total < math.inf)
@@ -75,7 +75,10 @@ def _log_near_one(m: Val) -> Val:
 
 
 def _split(x: Val) -> tuple[Val, Val]:
-    """n and m, with m from √½ to √2. Where log x is not finite, n is log x and m is harmless."""
+    """Split x into n and m, where x = 2ⁿ m and m is from √½ to √2.
+
+    Where log x is not finite, n is log x and m is harmless.
+    """
     subnormal = x < sys.float_info.min
     bits = subnormal.select(x * 2.0**FRACTION_BITS, x).view(I64)
     least = x.like(math.sqrt(0.5)).view(I64)

@@ -54,7 +54,7 @@ def fma(a: Val, b: Operand, c: Operand) -> Val:
 
 
 def polynomial(x: Val, coefficients: Sequence[float]) -> Val:
-    """Horner's rule. The coefficients go from the lowest power up."""
+    """Evaluate a polynomial by Horner's rule. The coefficients go from the lowest power up."""
     total = x.like(coefficients[-1])
     for coefficient in reversed(coefficients[:-1]):
         total = fma(total, x, coefficient)

@@ -13,7 +13,7 @@ from .constants import INVERSE_PI_BITS, PI, SINE
 from .tools import FRACTION_BITS, ROUNDER, clamp, flip_sign, fma, polynomial, subroutine
 
 _HUGE = 2.0**42
-"""Up to here, three doubles of π are enough even for the arguments nearest its multiples."""
+"""Up to this size, three doubles of π reduce even the arguments nearest its multiples."""
 
 _I128, _I192 = ir.IntType(128), ir.IntType(192)
 _TABLE_BYTES = 147
@@ -21,7 +21,7 @@ _TABLE_BYTES = 147
 
 @subroutine()
 def sin(x: Val) -> Val:
-    """Within 3 ulps."""
+    """The sine of x, within 3 ulps."""
     rounded = fma(x, 1 / math.pi, ROUNDER)
     angle = _subtract_half_turns(x, rounded - ROUNDER, rounded)
     return _sine(_mend_huge(angle, x, quarter_turns=0))
@@ -29,7 +29,7 @@ def sin(x: Val) -> Val:
 
 @subroutine()
 def cos(x: Val) -> Val:
-    """Within 3 ulps, as the sine of |x| + π/2."""
+    """The cosine of x, within 3 ulps, as the sine of |x| + π/2."""
     x = abs(x)
     rounded = fma(x, 1 / math.pi, 0.5) + ROUNDER
     angle = _subtract_half_turns(x, (rounded - ROUNDER) - 0.5, rounded)
@@ -38,7 +38,7 @@ def cos(x: Val) -> Val:
 
 @subroutine()
 def tan(x: Val) -> Val:
-    """Within 5 ulps."""
+    """The tangent of x, within 5 ulps."""
     return sin(x) / cos(x)
 
 

@@ -29,7 +29,7 @@ def too_large(limit: str) -> Error:
 
 
 class _Builder(ir.IRBuilder):  # type: ignore[misc]
-    """Refuses to write more than MAX_INSTRUCTIONS into a module."""
+    """An IR builder that refuses to write more than MAX_INSTRUCTIONS into a module."""
 
     def _insert(self, instruction: Any) -> None:
         module = self.module
@@ -89,7 +89,7 @@ class Struct:
         return Struct(self.pointer(name), layout)
 
     def at(self, index: Operand) -> Struct:
-        """The record `index` places on, in an array of them."""
+        """The record that lies `index` places after this one in an array."""
         return Struct(self.address.at(index * self.layout.itemsize), self.layout)
 
 

@@ -124,11 +124,11 @@ class Val:
         return (self > other).select(self, other)
 
     def rounded_up(self, unit: int) -> Val:
-        """To a multiple of `unit`, which is a power of two."""
+        """This value rounded up to a multiple of `unit`, which is a power of two."""
         return (self + (unit - 1)) & -unit
 
     def divided_up(self, unit: int) -> Val:
-        """How many of `unit`, which is a power of two, it takes to hold this many."""
+        """This value divided by `unit`, which is a power of two, and rounded up."""
         return (self + (unit - 1)) >> (unit.bit_length() - 1)
 
     def select(self, yes: Operand, no: Operand) -> Val:
@@ -195,7 +195,7 @@ class Val:
         return self.wrap(self.builder.call(function, operands))
 
     def at(self, index: Operand, element: IrType = I8) -> Val:
-        """This pointer, `index` elements on."""
+        """The address that lies `index` elements after this one."""
         offset = index.ir if isinstance(index, Val) else I64(index)
         return self.wrap(self.builder.gep(self.ir, [offset], source_etype=element))
 

@@ -19,7 +19,7 @@ from .module import Module
 from .spelling import METER, Identifiers, literal
 
 RETURN, DISCARD = "return ", ""
-"""What may be put before a value to make a statement; so may `name = `."""
+"""Two targets of `Body.put`, which go before a value to make a statement, as `name = ` may."""
 
 _STATEMENTS = (tree.Let, tree.Begin, tree.Assign, tree.While, tree.For, tree.Return)
 
@@ -129,7 +129,7 @@ class Body:
         return "None"
 
     def _prelude(self, expression: tree.Let | tree.Begin) -> Expression:
-        """Emit all but the last part, and give that."""
+        """Emit all but the last part of a `let` or a `begin`, and give that part."""
         if isinstance(expression, tree.Let):
             for variable, value in expression.bindings:
                 self.put(f"{self.variable(variable)} = ", value)
@@ -141,7 +141,10 @@ class Body:
     def _values(
         self, operands: Sequence[Expression], lazy: Sequence[bool] = (), modular: bool = False
     ) -> list[str]:
-        """Operands run from the left, so one is saved if statements of a later one come between."""
+        """The code of each operand.
+
+        Operands run from the left, so one is saved if statements of a later one come between.
+        """
         last = max((k for k, each in enumerate(operands) if _needs_statements(each)), default=0)
         codes = []
         for place, operand in enumerate(operands):

@@ -33,7 +33,7 @@ _OBSTACLES: dict[type, str] = {
 
 @dataclass(frozen=True, eq=False)
 class Term:
-    """`operator` is a builtin, or else `if`, `and`, `or`, `input` or `constant`."""
+    """A node of a formula. Its operator is a builtin, `if`, `and`, `or`, `input` or `constant`."""
 
     operator: Overload | str
     type: Type
@@ -60,7 +60,7 @@ class Term:
 
 
 def formulas(program: Program) -> list[Term]:
-    """One for each result branch, equal to it wherever the program stays within its limits."""
+    """A formula for each result branch, equal to it while the program stays within its limits."""
     branches = link(program)
     expand = _Expansion(branches)
     try:

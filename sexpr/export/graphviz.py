@@ -14,7 +14,7 @@ _ESCAPES = {"\\": "\\\\", '"': '\\"', "&": "&amp;"}
 
 
 def to_graphviz(program: Program) -> str:
-    """Arguments hang from the left in order. Each of several branches has a box of its own."""
+    """A program's trees in DOT, with arguments in order, and a box for each of several branches."""
     lines = ["digraph program {", "  ordering=out;", "  edge [arrowhead=none];"]
     nodes, branches = list(program.walk()), program.problem.vocabulary.branches
     for branch, root in zip(branches, program.branches, strict=True):

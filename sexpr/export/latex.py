@@ -122,7 +122,7 @@ def _number(value: float) -> tuple[str, Binding]:
 
 
 def _variable(name: str) -> str:
-    """A name that would pass for a constant, such as 2019, is put in quotes."""
+    """A variable's name in LaTeX. One that would pass for a constant, such as 2019, is quoted."""
     is_constant = re.fullmatch(r"[-+]?[\d.,]+|true|false|NaN", name)
     return _name(name, quoted=bool(is_constant))
 

@@ -17,7 +17,7 @@ _INDENT = " " * 4
 
 
 def tidy(lines: list[str], indent: str = "") -> str:
-    """One definition, without needless parentheses and with long statements broken."""
+    """The text of one definition, without needless parentheses and with long statements broken."""
     text = textwrap.indent(ast.unparse(ast.parse("\n".join(lines))), indent)
     return "\n".join(map(_broken_line, filter(None, text.split("\n"))))
 
@@ -35,7 +35,7 @@ def _broken_line(line: str) -> str:
 
 
 def _broken(node: ast.expr, indent: str, used: int = 0) -> str:
-    """A long call gets a line for each argument; anything else is filled like a paragraph."""
+    """An expression on several lines: a call has one for each argument, and the rest is filled."""
     text, inner = ast.unparse(node), indent + _INDENT
     if len(indent) + used + len(text) < _WIDTH:
         return text

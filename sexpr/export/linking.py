@@ -85,6 +85,6 @@ def _only_forwards(function: Function) -> bool:
 
 
 def _forwarded(part: Expression) -> Variable | None:
-    """The variable that this gives, or negates as the tests of `and` do."""
+    """The variable that a part gives, or negates as the tests of `and` do."""
     part = negated(part) or part
     return part.variable if isinstance(part, Read | Force) else None

@@ -30,7 +30,7 @@ class Needs:
         if with_error and checked.error:
             roots.append(checked.error)
         self.functions = [f for group in components(roots, self.callees) for f in group]
-        """Each after those that it calls, where there is no recursion."""
+        """The functions to export, each after those that it calls where there is no recursion."""
 
         everything = [part for function in self.functions for part in walk(function.body)]
         helpers = {helper for function in self.functions for helper in _helpers_of(function)}
@@ -74,12 +74,12 @@ class Needs:
         return [column for column in self.checked.columns if column in self.shared[function]]
 
     def _recursive_adfs(self) -> set[Function]:
-        """Those that any program could make recursive, as they are the ones that :calls counts."""
+        """The ADFs that any program could make recursive, which are those that :calls counts."""
         recursive = Facts(calling_job(self.checked)).recursive_branches
         return {self.branches[index] for index in recursive}
 
     def _most_steps(self, roots: list[Function]) -> int:
-        """A bound for code with no loops or recursion, in which each call runs at most once."""
+        """The most steps that code can take if it has no loops or recursion."""
         steps: dict[Function, int] = {}
         for function in self.functions:
             inner = sum(steps[callee] for callee in self.callees(function))

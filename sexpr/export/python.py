@@ -46,7 +46,11 @@ def to_python(program: Program, *, with_error: bool = False) -> str:
 
 
 def _heading(program: Program) -> str:
-    """Comments end at a line break, and the first two lines of a file may name its encoding."""
+    """The module's docstring, and the program's text as a comment.
+
+    That text must not end the comment, nor stand in the first two lines, which may name the file's
+    encoding.
+    """
     text = "".join(letter if letter.isprintable() else "?" for letter in str(program))
     comment = textwrap.fill(text, 100, initial_indent="# ", subsequent_indent="# ")
     return f'"""A program exported by sexpr-search."""\n\n{comment}'
@@ -59,7 +63,7 @@ class _Writer:
         self.needs = Needs(program, with_error)
         self.module = Module(self.needs)
         self.run = "run." if self.needs.is_stateful else ""
-        """What goes before a name, outside the class."""
+        """The prefix with which code outside the class `Run` names its attributes."""
 
     def definitions(self) -> list[str]:
         needs = self.needs
@@ -154,7 +158,10 @@ class _Writer:
         return ", ".join(map(self.module.parameter, variables))
 
     def _frames(self) -> list[str]:
-        """At worst, each level of the program passes a lazy argument through every function."""
+        """The line that raises Python's recursion limit, if the program may need it.
+
+        At worst, each level of the program passes a lazy argument through every function.
+        """
         needs = self.needs
         levels = sum(root.height + 1 for root in self.program.branches)
         frames = 2 * levels * len(needs.functions)

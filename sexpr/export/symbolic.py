@@ -29,11 +29,11 @@ if TYPE_CHECKING:
     from ..programs.program import Program
 
 _MOST_CALLS = 3_000_000
-"""A few seconds' worth. Nested choices or roundings can keep sympy busy for hours."""
+"""The calls that sympy may make: a few seconds' worth. Nested choices can take it hours."""
 
 
 def _either(test: Any, yes: Any, no: Any) -> Any:
-    """A choice of truths. Nested in other logic, sympy's ITE goes wrong under `lambdify`."""
+    """Choose between two truths. Nested in other logic, sympy's ITE goes wrong under `lambdify`."""
     return (test & yes) | (~test & no)
 
 
@@ -144,7 +144,7 @@ def _within_reason() -> Iterator[None]:
 
 
 class _TooSlow(BaseException):
-    """Not an Exception, which sympy would catch."""
+    """sympy has made too many calls. This is not an Exception, which sympy would catch."""
 
 
 def _leaf(term: Term) -> Any:
@@ -188,7 +188,7 @@ class _Printer(StrPrinter):  # type: ignore[misc]
         return self.names.of(symbol, symbol.name)
 
     def _print_Relational(self, relation: Any) -> str:  # noqa: N802
-        """sympy's `floor` has operators of its own, which take `floor(x) > 1.0` for `x >= 1`."""
+        """Spell out a relation of `floor`, whose operators take `floor(x) > 1.0` for `x >= 1`."""
         if not relation.has(sympy.floor):
             return str(super()._print_Relational(relation))
         return f"{type(relation).__name__}({self.stringify(relation.args, ', ')})"

@@ -21,7 +21,7 @@ from ..runtime.python import wrap
 
 
 def double(value: float) -> Any:
-    """The number, with more than sympy's usual 15 digits if `lambdify` needs them to write it."""
+    """A sympy Float, with more than the usual 15 digits if `lambdify` needs them to write it."""
     return sympy.Float(value) if float(f"{value:.15g}") == value else sympy.Float(value, 17)
 
 
@@ -116,7 +116,7 @@ class Wrap(_OnInts):
     rule = staticmethod(lambda n: wrap(int(n)))
 
     def _numpycode(self, printer: Any) -> str:
-        """numpy refuses to mix its integers with larger ones, so Python's do the arithmetic."""
+        """Write code in Python's integers, since numpy refuses to mix its own with larger ones."""
 
         def unbounded(part: Any) -> str:
             if part.is_Add or part.is_Mul:

@@ -8,11 +8,11 @@ from collections.abc import Callable, Generator
 from ..abi import Status
 
 ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
-"""From an address to a status. Calling one from Python releases the GIL."""
+"""The type of a native function from an address to a status. Calling one releases the GIL."""
 
 
 class Callback:
-    """No exception can pass through native code, so one is kept until that has returned."""
+    """A Python function at a native address. Its exception is kept until native code returns."""
 
     def __init__(self, answer: Callable[[int], int]) -> None:
         self._failures: list[BaseException] = []
@@ -29,7 +29,10 @@ class Callback:
 def _serve(
     answer: Callable[[int], int], failures: list[BaseException]
 ) -> Generator[int, int, None]:
-    """A generator resumes inside its `try`; a function could be struck by Ctrl-C on the way in."""
+    """Answer each call that is sent in.
+
+    A generator resumes inside its `try`; a function could be struck by Ctrl-C on the way in.
+    """
     status: int = Status.DONE
     while True:
         try:

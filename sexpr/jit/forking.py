@@ -16,13 +16,19 @@ from functools import cached_property
 import llvmlite.binding as llvm
 
 COMPILING = threading.RLock()
-"""Take it before numba's lock or llvmlite's, and never wait for another thread while holding it."""
+"""The lock that every compilation holds.
+
+Take it before numba's lock or llvmlite's, and never wait for another thread while holding it.
+"""
 
 _held = ExitStack()
 
 
 def _stop_compilers() -> None:
-    """The program may use numba or llvmlite itself, and any thread may free machine code."""
+    """Take the locks of all compilers before a fork.
+
+    The program may use numba or llvmlite itself, and any thread may free machine code.
+    """
     _held.enter_context(COMPILING)
     if lock := getattr(sys.modules.get("numba.core.compiler_lock"), "global_compiler_lock", None):
         _held.enter_context(lock)
@@ -34,7 +40,7 @@ def _release_compilers() -> None:
 
 
 def _renew_property_locks() -> None:
-    """In Python 3.11 a `cached_property` holds a lock, for all instances, while it computes."""
+    """Replace the lock that each `cached_property` holds while it computes, in Python 3.11."""
     modules = [each for name, each in sys.modules.items() if name.startswith("sexpr.") and each]
     classes = {each for home in modules for each in vars(home).values() if isinstance(each, type)}
     for owner in classes:

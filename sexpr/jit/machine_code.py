@@ -19,11 +19,11 @@ from .callback import ENTRY
 from .forking import COMPILING
 
 CPU_VARIABLE = "SEXPR_CPU"
-"""Names a lesser processor to compile for, such as x86-64-v3 or generic."""
+"""The variable that names a lesser processor to compile for, such as x86-64-v3 or generic."""
 
 _SECONDS_WORTH_KEEPING = 0.01
 _MODULES_PER_LINKER = 64
-"""A linker keeps 8 KB of each module that is freed, until it goes too, with the last of them."""
+"""How many modules share a linker, which keeps 8 KB of each until all of them are freed."""
 _serial = itertools.count()
 
 
@@ -59,7 +59,7 @@ def _toolchain() -> str:
 
 @cache
 def _processor() -> tuple[str, str, str]:
-    """The triple, the name and the features."""
+    """The target triple, name and features of the processor to compile for."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     triple = llvm.get_process_triple()
@@ -72,7 +72,7 @@ def _processor() -> tuple[str, str, str]:
 
 @lru_cache(maxsize=1)
 def _linker(generation: int) -> Any:
-    """JITLink keeps an object's sections together, as the small code model needs."""
+    """A linker for some modules. JITLink keeps sections together, as the small code model needs."""
     return llvm.create_lljit_compiler(_target_machine(), use_jit_link=True)
 
 

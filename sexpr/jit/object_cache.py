@@ -94,7 +94,7 @@ def _is_private(status: os.stat_result, is_above: bool = False) -> bool:
 
 
 def _is_personal_group(number: int) -> bool:
-    """Many systems give each user a group of one, and let it write to all that the user makes."""
+    """Whether a group is this user's alone. Many systems let such a group write to their files."""
     import grp
     import pwd
 

@@ -34,10 +34,10 @@ class Facts:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.operations = list(dict.fromkeys(symbol.function for symbol in job.vocabulary.symbols))
-        """What nodes of programs do, each once."""
+        """The functions that the nodes of programs run, each once."""
         self._nodes: dict[Function, list[Expression]] = {}
         self.functions = self.reached_from(job.harness, setup_of(job.states), *self.operations)
-        """All that can run, callees first."""
+        """All the functions that can run, callees first."""
         self.recursive = cyclic(self.functions, self.callees)
 
     def nodes(self, function: Function) -> list[Expression]:
@@ -77,7 +77,7 @@ class Facts:
 
     @cached_property
     def counts_changes(self) -> bool:
-        """Counting pays where braked loops can be cut short, which a trace must not show."""
+        """Whether to count changes, so as to cut braked loops short. A trace must not show that."""
         return not self.job.traced and any(loop.braked for loop in self.find(While))
 
     @cached_property
@@ -87,7 +87,7 @@ class Facts:
 
     @cached_property
     def inlined_size(self) -> dict[Function, int]:
-        """The expressions in each function, with those of its callees at each call."""
+        """The number of expressions in each function, with those of its callees at each call."""
         sizes: dict[Function, int] = {}
         for function in self.functions:
             callees = sum(sizes.get(callee, 0) for callee in self.callees(function))

@@ -24,7 +24,7 @@ _NO_PROGRAM = Vocabulary((), (), ())
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """Run `harness` once for each case of a table."""
+    """One thing to compile: code that runs `harness` once for each case of a table."""
 
     harness: Function
     columns: tuple[Variable, ...]
@@ -32,8 +32,10 @@ class Job:
     vocabulary: Vocabulary = _NO_PROGRAM
     hosts: tuple[Function, ...] = ()
     scoring: Scoring | None = None
-    """None for a job that is run for its outputs. It ends at the first fault, and gives the index
-    of that case as the candidate's hits."""
+    """How errors become a score, or None for a job that is run for its outputs.
+
+    Such a job ends at the first fault, and gives the index of that case as the candidate's hits.
+    """
     traced: bool = False
 
     @property
@@ -47,7 +49,7 @@ class Job:
 
 
 def scoring_job(problem: CheckedProblem) -> Job:
-    """Run the error form."""
+    """The job that runs a problem's error form."""
     assert problem.error is not None
     return Job(
         problem.error,
@@ -60,7 +62,7 @@ def scoring_job(problem: CheckedProblem) -> Job:
 
 
 def calling_job(problem: CheckedProblem) -> Job:
-    """Run each result branch once, with no error form."""
+    """The job that runs each result branch once, with no error form."""
     vocabulary = problem.vocabulary
     results = zip(vocabulary.results, vocabulary.result_types, strict=True)
     runs = [RunBranch(erase(type_), branch) for branch, type_ in results]

@@ -31,7 +31,7 @@ _lock = threading.Lock()
 
 class Lowered(NamedTuple):
     module: Module
-    """Exports `score`."""
+    """The LLVM module, which exports `score`."""
     regions: Regions
 
 
@@ -45,7 +45,7 @@ def lower(facts: Facts, shape: Shape, width: int = LANES) -> Lowered:
 
 @contextmanager
 def _room_to_recurse() -> Iterator[None]:
-    """Inlining nests one body in another. These frames are Python's, and use no native stack."""
+    """Raise the recursion limit, as inlining nests bodies. These frames use no native stack."""
     with _lock:
         limit = sys.getrecursionlimit()
         sys.setrecursionlimit(limit + _PYTHON_FRAMES)

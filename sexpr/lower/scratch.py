@@ -37,15 +37,18 @@ SCRATCH = np.dtype(
         ("free", ADDRESS),  # a stack of slots to use again
     ]
 )
-"""Regions lie in this order, and each starts with two zero words unless it is empty."""
+"""The address of each region.
+
+They lie in this order, and each that is not empty starts with two zero words.
+"""
 
 
 class Demand(NamedTuple):
     largest: int
-    """The nodes in the largest program."""
+    """The number of nodes in the largest program."""
     limits: Limits
     case_bytes: int
-    """Enough for a copy of any one case."""
+    """The bytes that are enough for a copy of any one case."""
 
     def covers(self, largest: int, limits: Limits, case_bytes: int) -> bool:
         return largest <= self.largest and limits == self.limits and case_bytes <= self.case_bytes

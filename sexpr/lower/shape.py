@@ -10,7 +10,7 @@ from ..types import BOOL, FLOAT, INT, NEVER, UNIT
 from .facts import Facts
 
 MAX_INLINED = 2_000
-"""Lanes inline every helper, so they are for bodies that come to no more expressions than this."""
+"""The most expressions that a body may come to in lanes, where every helper is inlined."""
 
 _LANE_TYPES = (BOOL, INT, FLOAT, UNIT, NEVER)
 

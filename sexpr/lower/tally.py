@@ -113,7 +113,7 @@ class Tally:
         self._end_block(start, count, count - wrong.value)
 
     def abandon_if_hopeless(self, next_case: Val) -> None:
-        """Errors only add up, unless the objective is open-ended."""
+        """Abandon a candidate whose error has passed the bound, unless errors may be negative."""
         if not self.scoring.open_ended:
             unfinished = next_case < self.request["below"]
             with self.code.when(unfinished & (self.request["bound"] < math.inf)):

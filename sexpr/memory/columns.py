@@ -32,7 +32,7 @@ Column: TypeAlias = NDArray[Any]
 """A value for each case: bool, int64 or float64, and Python objects for any other type."""
 
 MAX_DECODED = 20_000_000
-"""Elements of vectors. Shared ones can unfold to far more than the memory that they took."""
+"""The most elements to decode. Shared vectors can unfold to far more than the memory they took."""
 
 
 def column_dtype(type_: Type) -> type[np.generic] | None:
@@ -52,7 +52,7 @@ class Image:
     def __init__(self) -> None:
         self._arrays: list[NDArray[Any]] = []
         self.bytes = 0
-        """Enough for a copy of them all."""
+        """The bytes that are enough for a copy of all these vectors."""
 
     def encode(self, values: Any, type_: Type) -> NDArray[Any]:
         """These values as an array that generated code can index."""
@@ -83,7 +83,7 @@ class Image:
 
 
 class TooManyElements(Fault):
-    """The usual remedy, a higher :memory, would not help."""
+    """The fault of decoding too much, for which the usual remedy, a higher :memory, is no help."""
 
     def __str__(self) -> str:
         return f"the resulting vectors have more than {MAX_DECODED:,} elements in all"

@@ -36,7 +36,7 @@ class Columns:
         self._records: dict[bool, tuple[int, list[NDArray[Any]]]] = {}
 
     def address(self, *, packed: bool) -> int:
-        """Of the TABLE, with Bool columns packed into bits as well if they are wanted so."""
+        """The address of the TABLE, which with `packed` also has its Bool columns as bits."""
         if packed not in self._records:
             self._records.setdefault(packed, self._lay_out(packed))  # the first thread's stays
         return self._records[packed][0]

@@ -18,7 +18,7 @@ from .compiled import Compiled
 from .session import BRIEF, Genome, Session
 
 FORMATS: dict[Type, str] = {BOOL: "?7x", INT: "q", FLOAT: "d"}
-"""The types that this serves, each as a word."""
+"""The `struct` format of each type that a quick call can take or give, as one word."""
 
 
 class _Words(Columns):
@@ -46,7 +46,7 @@ def quick_caller(
     types: Sequence[Type],
     slowly: Callable[..., Any],
 ) -> Callable[..., Any]:
-    """A function of the inputs' values. It leaves to `slowly` a call that is long or concurrent."""
+    """A program as a function of its inputs. It leaves to `slowly` a long or concurrent call."""
     table = _Words(compiled, limits)
     session = Session(compiled, table, compiled.scratch(table, len(program[0])), {})
     results = np.zeros(len(types), np.int64)

@@ -22,7 +22,10 @@ _LINE = 64
 
 
 class Scratch:
-    """Most of it is never touched, and so takes no real memory."""
+    """The working memory of one thread.
+
+    Most of it is never touched, and so takes no real memory.
+    """
 
     def __init__(self, regions: Regions, demand: Demand) -> None:
         self.demand = demand
@@ -40,7 +43,7 @@ class Scratch:
 
 
 class Compiled:
-    """`width` is the number of lanes, for checking the compiler; 1 forces the scalar shape."""
+    """A job's machine code. `width` sets the lanes, to check the compiler; 1 forces scalar code."""
 
     def __init__(self, job: Job, width: int | None = None) -> None:
         self.job, facts = job, Facts(job)

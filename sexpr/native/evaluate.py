@@ -21,7 +21,7 @@ from .compiled import Compiled
 from .session import ENDLESS, Genome, Session
 
 _MOST_WORK = 8 * 10**9
-"""For one expression over all its cases: about a billion steps."""
+"""The work allowed for one expression over all its cases: about a billion steps."""
 
 _NO_PROGRAM = np.zeros(0, OPCODE), np.zeros(0, VALUE)
 
@@ -47,7 +47,7 @@ def evaluate(
 def _needs(
     expression: Expression, states: tuple[State, ...]
 ) -> tuple[set[Variable], tuple[State, ...]]:
-    """The variables that it reads, and the states: all of them or none."""
+    """The variables that an expression reads, and the states that it needs: all or none."""
     facts = Facts(expression_job(expression, (), ()))
     if any(variable.role is Role.STATE for variable in facts.touched):
         facts = Facts(expression_job(expression, (), states))

@@ -1,4 +1,4 @@
-"""The line from generated code back to Python."""
+"""The calls from generated code back to Python."""
 
 from __future__ import annotations
 
@@ -15,14 +15,14 @@ from ..types import ANY, BOOL, UNIT, Value, erase
 from ..types.layout import CELL
 
 Hosts: TypeAlias = Mapping[str, Callable[..., Value]]
-"""Each must give a value of its declared type."""
+"""The function of each host primitive, by name. Each must give a value of its declared type."""
 
 Listener: TypeAlias = Callable[[int, int], None]
-"""Takes an event and the address of its cells."""
+"""A function that takes a trace's event and the address of its cells."""
 
 
-class HostLine(Callback):
-    """Answers the events that `Request.host` is called with."""
+class HostCallback(Callback):
+    """The callback that answers each event with which `Request.host` is called."""
 
     def __init__(
         self, signatures: Sequence[Function], hosts: Hosts, listener: Listener | None

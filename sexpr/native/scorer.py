@@ -31,7 +31,7 @@ from .session import Genome, Session, Sessions
 
 
 class Scorer:
-    """Compiles on first use. `width` is for checking the compiler: 1 runs a case at a time."""
+    """A problem's native code, compiled on first use. `width` is as for `Compiled`."""
 
     def __init__(
         self,
@@ -52,7 +52,7 @@ class Scorer:
         return why_scalar(Facts(self._job))
 
     def session(self, table: Table, largest: int) -> Session:
-        """For one thread to score any number of programs of up to `largest` nodes."""
+        """A session in which one thread can score any programs of up to `largest` nodes."""
         compiled = self._scoring.compiled
         return Session(compiled, table, compiled.scratch(table, largest), self._hosts)
 
@@ -110,7 +110,7 @@ class Scorer:
     def trace(self, table: Table, case: int, ops: NDArray[Any], values: NDArray[Any]) -> list[Step]:
         tracer, one_case = Tracer(self._tracing.job.variables), table.take([case])
         scratch = self._tracing.scratch(one_case, len(ops))
-        session = Session(self._tracing, one_case, scratch, self._hosts, tracer.hear)
+        session = Session(self._tracing, one_case, scratch, self._hosts, tracer.record)
         candidate = session.load([(ops, values)])[0]
         try:
             session.run()

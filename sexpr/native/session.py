@@ -17,7 +17,7 @@ from ..lower.shape import Shape
 from ..memory.addresses import address_of
 from ..memory.table import Columns
 from .compiled import Compiled, Scratch
-from .hosts import HostLine, Hosts, Listener
+from .hosts import HostCallback, Hosts, Listener
 
 Genome: TypeAlias = tuple[NDArray[np.uint16], NDArray[np.int64]]
 """The opcodes and values of a valid program."""
@@ -48,14 +48,16 @@ class Session:
         self._outputs: tuple[NDArray[Any], ...] = ()
         self.address = address_of(self.request)
         signatures = compiled.job.hosts
-        self._line = HostLine(signatures, hosts, listener) if signatures or listener else None
+        self._callback = (
+            HostCallback(signatures, hosts, listener) if signatures or listener else None
+        )
         self.set(
             bound=math.inf,
             cancel=address_of(self.cancel),
             work_left=ENDLESS,
             scratch=scratch.address,
             largest=scratch.demand.largest,
-            host=self._line.address if self._line else 0,
+            host=self._callback.address if self._callback else 0,
         )
         self.turn_to(table)
 
@@ -93,8 +95,8 @@ class Session:
 
     def check(self, status: int) -> None:
         """Raise what stopped the scorer, unless it was only cancelled."""
-        if self._line:
-            self._line.raise_failure()
+        if self._callback:
+            self._callback.raise_failure()
         if status == Status.NO_ROOM:
             raise ValueError("a program is larger than this session was made for")
 
@@ -104,7 +106,9 @@ class Session:
         `outputs` are the arrays that the request writes to, which must outlive an interruption.
         """
         self._outputs = outputs
-        allowed = work_left if self._line else min(work_left, BRIEF)  # a host sees Ctrl-C itself
+        allowed = (
+            work_left if self._callback else min(work_left, BRIEF)
+        )  # a host sees Ctrl-C itself
         self.set(work_left=allowed)
         status = self.compiled.code.score(self.address)
         if status == Status.CANCELLED and allowed < work_left and not self.cancel[0]:
@@ -159,6 +163,6 @@ class Sessions:
         return Session(self.compiled, table, scratch, self._hosts)
 
     def give_back(self, session: Session) -> None:
-        """Not after an exception, when native code may still be stopping."""
+        """Take a session back. One that raised must not return, as it may still be stopping."""
         session.release()
         self._idle.append(session)

@@ -44,8 +44,10 @@ class Caller:
         self.code = ops, values
         self.pick = _picker(list(self.by_name))
         self.shortcuts: dict[tuple[type, ...], Callable[..., Any]] = {}
-        """By the arguments' types, for calls that need no conversion. Such a call is retried if it
-        fails, so there are none where hosts could see that."""
+        """The function for each tuple of argument types that needs no conversion.
+
+        Such a call is retried if it fails, so there are none where hosts could see that.
+        """
 
     @cached_property
     def run(self) -> Callable[..., Any]:
@@ -77,7 +79,10 @@ class Caller:
         return results if len(results) > 1 else results[0]
 
     def _shortcut(self, given: Mapping[Variable, Any]) -> Callable[..., Any]:
-        """Native code takes any number for a truth, so those must be seen to be 0 or 1."""
+        """The quick way to call with arguments of these types.
+
+        Native code takes any number for a truth, so those must be seen to be 0 or 1.
+        """
         run, truths = self.run, [variable.type == BOOL for variable in given]
         if all(isinstance(each, bool | np.bool_) for each in compress(given.values(), truths)):
             return run
@@ -90,7 +95,7 @@ class Caller:
         return checked
 
     def _is_table(self, argument: object) -> bool:
-        """A matrix given to an input that is a vector is that input's value or column."""
+        """Whether a lone argument holds every input. A matrix does so only if all are scalars."""
         are_scalars = all(variable.type in _PLAIN for variable in self.inputs)
         return has_names(argument) or (are_scalars and getattr(argument, "ndim", 0) == 2)
 
@@ -119,7 +124,7 @@ class Caller:
 
 
 def _picker(names: list[str]) -> Callable[[Mapping[str, Any]], Sequence[Any]]:
-    """From keyword arguments to their values in order. `itemgetter` gives a lone value bare."""
+    """A function from keyword arguments to their values in order, even if there is only one."""
     return itemgetter(*names) if len(names) > 1 else lambda named: [named[name] for name in names]
 
 

@@ -43,7 +43,7 @@ class _Box:
     level: int
     children: list[_Box] = field(default_factory=list)
     offset: float = 0.0
-    """Of its middle from its parent's."""
+    """How far this box's middle is to the right of its parent's."""
 
     @property
     def is_folded(self) -> bool:
@@ -67,7 +67,7 @@ class _Box:
 
 
 def program_html(program: Program) -> str:
-    """Its text and its trees. The classes keep a notebook from typesetting what is between `$`s."""
+    """A program's text and trees as HTML, in classes that keep a notebook from typesetting `$`s."""
     text = escape(abridge(str(program), _LONGEST_TEXT))
     return (
         f'<div class="tex2jax_ignore mathjax_ignore"><pre style="white-space:pre-wrap">{text}</pre>'

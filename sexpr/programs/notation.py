@@ -17,7 +17,7 @@ class Reading(NamedTuple):
     op: int
     value: int = 0
     cost: int = 0
-    """1 where the text needs converting, as an integer does to be a Float."""
+    """The reading's cost: 1 if the text needs converting, as an integer does to be a Float."""
 
 
 class Notation:
@@ -27,7 +27,7 @@ class Notation:
         self.spellings = [_spelling(symbol) for symbol in symbols]
         self.frame = _frame(vocabulary)
         self.names: list[Names[list[Reading]]] = [Names() for _ in vocabulary.branches]
-        """For each branch."""
+        """For each branch, the nodes that each name may mean there."""
         types = [sort.type for sort in vocabulary.sorts] + [symbol.type for symbol in symbols]
         self.types = Names({str(type_): str(type_) for type_ in types})
         self._literals: dict[tuple[int, str], list[Reading]] = {}
@@ -113,7 +113,7 @@ def _is_constant(symbol: Symbol) -> bool:
 
 
 def _spelling(symbol: Symbol) -> str:
-    """Empty for an ephemeral, which is spelled by its value."""
+    """The text of a symbol. It is empty for an ephemeral, which is spelled by its value."""
     if symbol.kind is Kind.EPHEMERAL:
         return ""
     return symbol.type.write(symbol.value) if _is_constant(symbol) else quote(symbol.name)

@@ -18,7 +18,7 @@ class Term:
     readings: Sequence[Reading]
     children: list[Term] = field(default_factory=list)
     types: list[str] = field(default_factory=list)
-    """What `the` says of it, outermost first: the type of its slot, or its own."""
+    """The types that `the` states for this term, outermost first: its slot's, or its own."""
     best: dict[int, list[Reading]] = field(default_factory=dict)
     """By sort, the readings that tie for the least cost, which includes that of the children."""
 

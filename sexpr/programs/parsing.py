@@ -17,7 +17,7 @@ from .scanning import Scanner
 
 MAX_CHARACTERS = 4_000_000
 MAX_READ_IN_FULL = 500_000
-"""Characters of text that the scanner gave up on, which take twenty times as long."""
+"""The longest text for the full parser, which takes twenty times as long as the scanner."""
 
 
 class Parser:

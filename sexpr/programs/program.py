@@ -24,14 +24,14 @@ if TYPE_CHECKING:
 
 
 class _Shape(NamedTuple):
-    """Of the subtree at each node."""
+    """The size and the height of the subtree at each node."""
 
     sizes: list[int]
     heights: list[int]
 
 
 class Program:
-    """Made by `problem.parse`, `problem.program` or a search, so it is always valid."""
+    """A program, from `problem.parse`, `problem.program` or a search, and so always valid."""
 
     def __init__(self, problem: Problem, ops: bytes, values: bytes) -> None:
         self._problem = problem
@@ -54,12 +54,12 @@ class Program:
 
     @property
     def size(self) -> int:
-        """The nodes of all branches."""
+        """The number of nodes in all the branches."""
         return len(self.ops)
 
     @property
     def height(self) -> int:
-        """That of the tallest branch. A leaf has height 0."""
+        """The height of the tallest branch. A leaf has height 0."""
         return max(self._shape.heights)
 
     @property
@@ -72,7 +72,10 @@ class Program:
         return (Node(self, index) for index in range(self.size))
 
     def __call__(self, /, *arguments: Any, **named: Any) -> Any:
-        """Run it on a value for each input, or on columns. Several outputs give a tuple."""
+        """Run the program on a value for each input, or on columns.
+
+        Several outputs give a tuple.
+        """
         caller = self._caller
         try:
             values = caller.pick(named) if named else arguments

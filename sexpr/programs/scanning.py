@@ -15,7 +15,7 @@ class _Slot:
     sort: int
     leaves: dict[str, int] = field(default_factory=dict)
     calls: dict[str, tuple[int, list["_Slot | str"]]] = field(default_factory=dict)
-    """The opcode, and what is expected after the name, last first."""
+    """For each function's name, its opcode and what is expected after it, last first."""
 
 
 class Scanner:

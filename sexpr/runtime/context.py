@@ -39,7 +39,10 @@ def cancelled(request: Struct, work: Operand) -> Val:
 
 
 class Context:
-    """Code within a case. It jumps to `stop` when the case ends early, with `stopped` set."""
+    """The registers of a running case.
+
+    Code that ends it early sets `stopped` and jumps to `stop`.
+    """
 
     def __init__(self, code: Code, registers: Val, *, counts_changes: bool = False) -> None:
         self.code = code
@@ -47,7 +50,7 @@ class Context:
         self.stop = code.block()
         self.fuel = code.variable(self.registers["fuel"])
         self.changes = code.variable(0) if counts_changes else None
-        """Grows whenever something changes, so that a loop can tell that it is idling."""
+        """A count that grows with every change, so that a loop can tell that it is idling."""
 
     @property
     def steps_left(self) -> Val:

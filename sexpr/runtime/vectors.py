@@ -10,10 +10,10 @@ from .cells import byte_size
 from .context import Context
 
 ARENA_BYTES_PER_ELEMENT = 4 * CELL.itemsize + HEADER.itemsize + 8
-"""The most that one element of :memory can take, with what doubling leaves behind."""
+"""The most bytes that one element of :memory can take, with what doubling leaves behind."""
 
 ARENA_COPIES_OF_A_CASE = 3
-"""Inputs are copied free of charge, and the first push! then moves one to twice the room."""
+"""The room for inputs, which are copied free, and which a first push! moves to twice the room."""
 
 
 class Elements:

@@ -44,7 +44,7 @@ def error(message: str, span: Span | None = None) -> SourceError:
 
 
 def already_reported() -> SourceError:
-    """Abandons work that depends on something whose own error has been collected."""
+    """An error with no message, to abandon work that depends on a mistake already collected."""
     return SourceError()
 
 

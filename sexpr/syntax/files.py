@@ -28,7 +28,7 @@ class Entry(NamedTuple):
     beside: str
     """The key of the file that named it; empty for the problem itself and for loose text."""
     name: str
-    """How it was named there."""
+    """The name by which that file named it."""
     key: str
     """Its path from the problem's folder, or <shipped>/…; it may climb with `..`."""
     data: bytes

@@ -27,7 +27,7 @@ class Symbol:
 @dataclass(slots=True, eq=False)
 class Keyword:
     name: str
-    """Without the colon."""
+    """The keyword's name, without the colon."""
     span: Span
 
     def __str__(self) -> str:
@@ -68,7 +68,7 @@ class Form:
         return self.items[1:]
 
     def is_a(self, word: str) -> bool:
-        """Whether it starts with this word of the language, in any letter case."""
+        """Whether the form starts with this word of the language, in any letter case."""
         return self.head is not None and self.head.name.lower() == word
 
     def usage(self, shape: str) -> SourceError:

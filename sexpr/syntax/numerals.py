@@ -49,11 +49,11 @@ class Mark(NamedTuple):
 
     decimal: str
     is_certain: bool
-    """Otherwise it is only the usual one, and the other may not be taken for thousands."""
+    """Whether the table shows its mark. If not, the other may not be taken for thousands."""
 
 
 class Unreadable(Exception):
-    """Its message completes a sentence about the cell."""
+    """A value cannot be read as its type. The message completes a sentence about a table's cell."""
 
 
 class Numeral(NamedTuple):
@@ -129,7 +129,7 @@ def is_currency(unit: str) -> bool:
 
 
 def is_word(unit: str) -> bool:
-    """Whether it is a unit such as kg, which any text might imitate."""
+    """Whether a unit is a word such as kg, which any text might imitate."""
     return bool(unit) and unit not in _POWERS and not is_currency(unit)
 
 

@@ -13,10 +13,10 @@ from typing import NamedTuple
 @dataclass(frozen=True, eq=False)
 class Source:
     name: str
-    """What messages call it."""
+    """What messages call this source."""
     text: str = field(repr=False)
     path: Path | None = None
-    """Its key in `Files`, if it is a file."""
+    """The source's key in `Files`, if it is a file."""
 
     @cached_property
     def line_starts(self) -> list[int]:

@@ -34,7 +34,7 @@ def decode(data: bytes, file_name: str, encoding: str) -> str:
 
 
 def _is_workbook(data: bytes, file_name: str) -> bool:
-    """Go by the contents, because some programs write plain tables under a workbook's suffix."""
+    """Whether a file holds a workbook. Some programs give plain tables a workbook's suffix."""
     has_suffix = PurePath(file_name).suffix.lower() in _WORKBOOK_SUFFIXES
     if data.startswith(_ZIP):
         return has_suffix or any(part in data for part in _WORKBOOK_PARTS)

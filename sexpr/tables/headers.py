@@ -97,7 +97,10 @@ def _index(titles: Sequence[str], key: Callable[[str], str]) -> dict[str, list[i
 
 
 def _absent(names: Sequence[str], titles: Sequence[str]) -> list[str]:
-    """A title may add a unit to a name, but a name that states its unit must find that unit."""
+    """The names that no title matches.
+
+    A title may add a unit, but must have any that a name has.
+    """
     present = {key(title) for title in titles for key in (_plain, _without_unit)}
     return [name for name in names if _plain(name) not in present]
 

@@ -19,7 +19,7 @@ _MOST_DISTINCT = 10_000
 @dataclass(frozen=True)
 class Profile:
     type: Type | None
-    """Float, Bool or String, or None for a column that holds nothing."""
+    """The column's type: Float, Bool or String, or None if it holds nothing."""
     unit: str = ""
     """The unit that the numbers of a Float column are written with, such as % or $."""
     texts: Mapping[str, int] | None = None
@@ -27,7 +27,7 @@ class Profile:
 
 
 def profile_columns(reader: TableReader) -> dict[str, Profile]:
-    """A column whose first cells are numbers is settled by them. Others are read to the end."""
+    """Profile each column: by its first cells if they are numbers, and otherwise by all of them."""
     counts = {name: Counter[str]() for name in reader.places}
     profiles: dict[str, Profile] = {}
     rows = reader.rows()

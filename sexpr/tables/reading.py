@@ -125,7 +125,7 @@ class TableReader:
 
     @cached_property
     def mark(self) -> Mark:
-        """One decimal mark holds for the whole table. The wanted numbers have the first say."""
+        """The table's one decimal mark, in choosing which the wanted numbers have the first say."""
         sheet = self.sheet
         by_commas = sheet.header.separator == ","
         # Spreadsheets separate with semicolons exactly where the comma marks decimals.
@@ -172,7 +172,7 @@ class TableReader:
         return as_column([values[cell] for cell in cells], type_)
 
     def _check_unit(self, place: int, cell: str) -> None:
-        """A column's numbers must have one unit, though prices need not all repeat theirs."""
+        """Refuse a number whose unit is not its column's, though a price may leave it out."""
         unit = found.unit if (found := numeral(cell)) else ""
         first = self._first_units.setdefault(place, unit)
         if unit == first:

@@ -17,7 +17,7 @@ from .cells import is_missing
 from .headers import Header
 
 CHUNK = 500
-"""Rows converted at a time, so that a large table is never held as cells."""
+"""How many rows are converted at a time, so that a large table is never held as cells."""
 
 Row: TypeAlias = tuple[int, list[str]]
 """A row's number and its cells."""
@@ -62,7 +62,7 @@ class Sheet:
 
     @cached_property
     def sample(self) -> list[Row]:
-        """The first rows."""
+        """The first CHUNK rows below the header."""
         return list(islice(self.rows(), CHUNK))
 
     def holds_numbers(self, place: int) -> bool:

@@ -43,7 +43,7 @@ class _Labelled(NamedTuple):
     """A row with a label."""
 
     above: int
-    """How many rows come before it."""
+    """How many rows come before this one."""
     line: int
     cells: list[str]
     label: _Label

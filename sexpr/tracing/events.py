@@ -4,7 +4,10 @@ from enum import IntEnum
 
 
 class Event(IntEnum):
-    """An event from 0 up calls that host primitive, which puts its result in the first cell."""
+    """An event of a trace.
+
+    One from 0 up instead calls a host, whose result fills the first cell.
+    """
 
     NODE = -1  # the node's index, and its value
     VARIABLE = -2  # the index among the columns and then the states, and its new value

@@ -45,7 +45,7 @@ class Faulted:
 
 @dataclass(frozen=True)
 class Omitted:
-    """Only the first MAX_STEPS steps are shown."""
+    """The trace was cut short, since only the first MAX_STEPS steps are shown."""
 
 
 Step: TypeAlias = Finished | Changed | Braked | Faulted | Omitted
@@ -63,7 +63,7 @@ class Tracer:
         self._holders: dict[int, Variable] = {}
         self._decoder = Decoder()
 
-    def hear(self, event: int, exchange: int) -> None:
+    def record(self, event: int, exchange: int) -> None:
         if len(self.steps) == MAX_STEPS:
             raise TooLong
         first, second = array_at(exchange, CELL, 2)

@@ -48,7 +48,7 @@ class Function:
 
     @classmethod
     def of(cls, name: str, parameters: tuple[Variable, ...], body: Expression) -> Function:
-        """One whose body is already known."""
+        """Make a function whose body is already known."""
         function = cls(name, parameters, body.type)
         function.body = body
         return function
@@ -65,7 +65,10 @@ class Literal(Expression):
 
     value: Value
     written: bool = False
-    """Whether it was written out, not named; the checker lets only those change their type."""
+    """Whether the value was written out, not named.
+
+    The checker lets only those change their type.
+    """
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +115,10 @@ class Cond(Expression):
 
 @dataclass(frozen=True, eq=False)
 class While(Expression):
-    """Each evaluation of `test` is a step. Its type is Unit; `body` may have any."""
+    """A loop, in which each evaluation of `test` is a step.
+
+    Its type is Unit; `body` may have any.
+    """
 
     test: Expression
     body: Expression
@@ -141,7 +147,10 @@ class Return(Expression):
 
 @dataclass(frozen=True, eq=False)
 class Apply(Expression):
-    """A builtin. One that folds may have more than two arguments, and goes from the left."""
+    """A call of a builtin.
+
+    One that folds may have more than two arguments, and goes from the left.
+    """
 
     builtin: Overload
     arguments: tuple[Expression, ...]
@@ -149,7 +158,7 @@ class Apply(Expression):
 
 @dataclass(frozen=True, eq=False)
 class Call(Expression):
-    """A helper; one step. The argument of a lazy parameter runs each time that it is forced."""
+    """A call of a helper, which is one step. A lazy argument runs each time that it is forced."""
 
     function: Function
     arguments: tuple[Expression, ...]
@@ -157,7 +166,7 @@ class Call(Expression):
 
 @dataclass(frozen=True, eq=False)
 class CallHost(Expression):
-    """A Python function that the host binds by name."""
+    """A call of a Python function that the host binds by name."""
 
     name: str
     arguments: tuple[Expression, ...]
@@ -207,7 +216,7 @@ class Is(Expression):
 
 @dataclass(frozen=True, eq=False)
 class As(Expression):
-    """An Any as this expression's type; a fault unless `Is` holds."""
+    """The value in an Any, as this expression's type. It faults unless `Is` holds."""
 
     value: Expression
 

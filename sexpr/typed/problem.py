@@ -38,7 +38,7 @@ MAX_CELLS = 2**27
 
 
 def most_cases(columns: int) -> int:
-    """How many the sources of one `cases` or `holdout` may make."""
+    """How many cases the sources of one `cases` or `holdout` may make, with this many columns."""
     return min(MAX_CASES, MAX_CELLS // max(1, columns))
 
 
@@ -46,7 +46,7 @@ def most_cases(columns: int) -> int:
 class Output:
     variable: Variable
     expression: Expression | None
-    """None when the value is read from the case."""
+    """What computes the output, or None when its value is read from the case."""
     span: Span
 
 
@@ -73,11 +73,11 @@ class Measure(Enum):
 
 @dataclass(frozen=True)
 class Scoring:
-    """The three expressions are Floats, and see a case before the program runs."""
+    """How errors become a score. The three expressions are Floats, and run before the program."""
 
     measure: Measure
     tolerance: float | None = 0.0
-    """None when each case has its own, which follows from its targets."""
+    """The largest error that is a hit, or None when each case's follows from its targets."""
     open_ended: bool = False
     mean: bool = False
     weight: Expression | None = None
@@ -138,10 +138,10 @@ class CheckedProblem:
     given: tuple[Variable, ...]
     """What each case must state: the inputs, then the outputs that have no expression."""
     states: tuple[State, ...]
-    """In the order of their initialisation."""
+    """The state variables, in the order of their initialisation."""
     vocabulary: Vocabulary
     error: Function | None
-    """Gives a Float. None for a file of primitives that has nothing to score against."""
+    """The error form, which gives a Float; or None for a file with nothing to score against."""
     scoring: Scoring
     limits: Limits
     cases: Suite | None

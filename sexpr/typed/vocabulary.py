@@ -18,12 +18,12 @@ from ..types import Type, Value
 from .expressions import Function, Variable
 
 MAX_SYMBOLS = 60_000
-"""Opcodes have 16 bits; those above this are left for modules that a search makes."""
+"""The most symbols in a problem. The 16-bit opcodes above are left for a search's modules."""
 
 
 @dataclass(frozen=True)
 class Uniform:
-    """For an Int, both ends are included."""
+    """A uniform distribution. For an Int, both ends are included."""
 
     low: int | float
     high: int | float
@@ -86,7 +86,10 @@ class Branch:
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    """Every sort can be finished within the limits. A symbol that no program can hold is absent."""
+    """The symbols that programs can hold, by opcode.
+
+    Every sort can be finished within the limits.
+    """
 
     symbols: tuple[Symbol, ...]
     sorts: tuple[Sort, ...]
@@ -104,7 +107,7 @@ class Vocabulary:
 
     @property
     def result_types(self) -> list[Type]:
-        """As declared, so perhaps distinct types."""
+        """The declared type of each result branch, which may be a distinct type."""
         return [self.sorts[self.branches[index].sort].type for index in self.results]
 
     def branch_of(self, symbol: Symbol) -> int:

@@ -26,13 +26,13 @@ class Lanes:
         return lanes_of(I64 if self.packed and element == I1 else element, self.width)
 
     def load(self, address: Val, type_: Type) -> Val:
-        """In a slot every value is a word, so that any result can take an operand's place."""
+        """Load from a slot, where each value is a word so that a result can replace an operand."""
         if self.type(type_).element == I1:
             return address.load(lanes_of(I64, self.width)) < 0
         return address.load(self.type(type_))
 
     def load_column(self, column: Val, word: Val, type_: Type) -> Val:
-        """In a column a Bool is a byte, unless it is packed."""
+        """Load values from a column, where a Bool is a byte unless it is packed."""
         if self.type(type_).element == I1:
             return column.at(word).load(lanes_of(I8, self.width)).ne(0)
         return column.at(word, I64).load(self.type(type_))
@@ -43,7 +43,7 @@ class Lanes:
 
 @dataclass
 class _Scope:
-    """One running of a function."""
+    """The variables and the result of one call of a function."""
 
     function: Function
     values: dict[Variable, Val]
@@ -53,7 +53,7 @@ class _Scope:
 
 
 class Body:
-    """`outside` gives what the body cannot: inputs, outputs and `(program)`."""
+    """Lowers pure bodies across lanes. `outside` gives inputs, outputs and `(program)`."""
 
     def __init__(self, code: Code, lanes: Lanes, outside: Callable[[Expression], Val]) -> None:
         self.code, self.lanes, self.outside = code, lanes, outside

@@ -44,9 +44,9 @@ class _Driver:
         self.steps = StepBound(instructions.facts)
         self.shares = len(self.job.vocabulary.branches) == 1
         self.regions: Regions = {}
-        """Those of the scalar machine, if there is need of one."""
+        """The regions of the scalar machine, if there is need of one."""
         self.first, self.linked = code.variable(0), code.variable(0)
-        """The candidates that are linked together."""
+        """The first of the candidates that are linked together, and how many they are."""
         self.pointed_at = code.variable(-1)
         """The case at which the addresses of the inputs start."""
 
@@ -122,7 +122,7 @@ class _Driver:
         following, hopeful = code.variable(request.scratch.pointer("code")), code.variable(0)
 
         def run_branch() -> Val:
-            """Give the address of its values."""
+            """Run the next result branch, and give the address of its values."""
             reached = code.call(run, request.address, following.value, words, calls)
             code.jump_if(reached.to(I64).eq(0), unsure, likely=False)
             stop = Struct(reached, self.instructions.layout)
@@ -164,7 +164,7 @@ def _regions(instructions: InstructionSet, *, shares: bool) -> Regions:
     branches = len(instructions.job.vocabulary.branches)
 
     def most(demand: Demand) -> int:
-        """Instructions, and so slots."""
+        """The most instructions that can be linked at once, and so the most slots."""
         return max(demand.largest + branches, MAX_INSTRUCTIONS if shares else 0) + 1
 
     return {

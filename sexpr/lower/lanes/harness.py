@@ -46,7 +46,7 @@ class Results:
                     self.code.copy(output, values, self.count * 8)
 
     def _write_truths(self, output: Val, values: Val) -> None:
-        """A byte for each case, from its bit or its word."""
+        """Write a Bool output as a byte for each case, from its bit or its word."""
         with self.code.count(0, self.count) as case:
             byte = values.at(case >> 3 if self.packed else case * 8).load(I8)
             output.at(case).store((byte >> (case & 7).to(I8) if self.packed else byte) & 1)
@@ -76,7 +76,7 @@ class Results:
         return self.packed and plain and self.job.columns[-1].type == BOOL
 
     def _errors_at(self, columns: Mapping[tree.Variable, Val], offset: Val) -> Val:
-        """The error form, for LANES cases."""
+        """Lower the error form for LANES cases."""
         lanes = Lanes(LANES)
 
         def outside(node: tree.Expression) -> Val:

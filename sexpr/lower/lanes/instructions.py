@@ -28,7 +28,7 @@ FILL, WIDEN = 2, 3
 """The handlers of a constant, and of a Bool input held in bytes, which its constant names."""
 
 SLOT_BYTES = 8 * BLOCK + 64
-"""A line more than a block, so that slots do not compete for the same sets of the cache."""
+"""The size of a slot: a block and a cache line, so that slots do not compete for the same sets."""
 
 SYMBOL = np.dtype(
     [
@@ -42,7 +42,7 @@ SYMBOL = np.dtype(
 )
 
 CALL = np.dtype([("entry", np.int64), ("caller", np.int64)])
-"""For each branch. No ADF here can call itself, so one return address each is enough."""
+"""The record of a call of a branch. No ADF here can call itself, so one for each is enough."""
 
 
 class _Meaning(NamedTuple):
@@ -80,7 +80,10 @@ class InstructionSet:
         return WORD_BITS if self.lanes.packed else 1
 
     def _leaf(self, operation: Function) -> _Meaning | None:
-        """Leaves share their handlers, so that thousands of them cost no code. True is -1."""
+        """What a leaf means to the linker, with true as -1; or None for any other operation.
+
+        Leaves share their handlers, so that thousands of them cost no code.
+        """
         if operation.parameters:
             return None
         sign = -1 if operation.result == BOOL else 1

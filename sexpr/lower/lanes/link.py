@@ -54,8 +54,11 @@ class _Linker:
                 code.jump_if(before["branch"].ne(branch.to(I32)), linked)
 
     def _link_node(self, first_slot: Val, depth: Var) -> None:
-        """Whether a node is a leaf is unpredictable, so nothing here branches on it: every node
-        writes an instruction, and a leaf's is written over."""
+        """Link the next node.
+
+        Whether a node is a leaf is unpredictable, so nothing here branches on it: every node writes
+        an instruction, and a leaf's is written over.
+        """
         instructions, stack, written = self.instructions, self.stack, self.written
         symbol = self.symbols.at(self.program.op(self.index.value))
         handler, arity, operand = symbol["handler"], symbol["arity"].to(I64), symbol["operand"]

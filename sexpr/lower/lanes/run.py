@@ -16,7 +16,7 @@ from .body import Body
 from .instructions import CALL, FILL, RETURN, STOP, InstructionSet
 
 _MOST_INLINED = 64
-"""Handlers past this are functions, as LLVM is slow on one function with very many loops."""
+"""The most handlers to inline, as LLVM is slow on one function with very many loops."""
 
 
 def write_run(module: Module, instructions: InstructionSet) -> IrFunction:
@@ -103,7 +103,7 @@ class _Interpreter:
             code.jump(self.dispatch)
 
     def _handlers(self) -> dict[int, Callable[[], None]]:
-        """What writes each handler that this job can need."""
+        """For each handler that this job can need, the function that writes it."""
         instructions, step = self.instructions, self.step
         handlers: dict[int, Callable[[], None]] = {STOP: self._stop}
         if instructions.job.vocabulary.adfs:

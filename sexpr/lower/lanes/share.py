@@ -26,7 +26,7 @@ _UNASSIGNED = 0
 _SPREAD = 0x9E3779B97F4A7C15
 
 _Fields: TypeAlias = dict[tuple[str, int], Val]
-"""Of an instruction, by name and index."""
+"""The fields of an instruction, by name and index."""
 
 SHARING_REGIONS: Regions = {
     "seen": lambda _: 2 * MAX_INSTRUCTIONS * 4,
@@ -78,7 +78,10 @@ class _Sharer:
         return size.value - 1
 
     def _number(self, program: Genome, mask: Val) -> None:
-        """Until slots are assigned, the operand `first_slot + n` is instruction n's value."""
+        """Number a program's subtrees by value, adding an instruction for each new one.
+
+        Until slots are assigned, the operand `first_slot + n` is instruction n's value.
+        """
         code, instructions = self.code, self.instructions
         top = code.variable(self.scratch.pointer("operands").at(instructions.arity, I32))
         with code.count(program.size - 1, -1, -1) as index:
@@ -133,7 +136,7 @@ class _Sharer:
         arity_of = code.table(np.array(arities, np.int64))
 
         def take_slot(producer: Struct) -> None:
-            """Slot 0 is never handed out, so that 0 can mean none."""
+            """Give an instruction a slot for its result: never slot 0, which means none."""
             reused = spare.value > 0
             spare.value -= reused.to(I64)
             fresh = (used.value + first_slot).to(I32)

@@ -27,7 +27,7 @@ class StepBound:
         """Whether any program takes any step."""
 
     def adf_calls_allowed(self, steps: Val, size: Val) -> Val:
-        """How many surely fit in the limit; negative if even none might not."""
+        """How many calls of ADFs surely fit in `steps`; negative if even none might be too many."""
         one_branch = size * self._node
         spare = steps - self._harness - self._runs * one_branch
         return (spare < 0).select(-1, spare / (self._runs * (one_branch + 1)))

@@ -23,7 +23,7 @@ from .strict import combine
 MAX_DEPTH = 1_500
 _WORTH_INLINING = 150
 _INLINING_BUDGET = 3_000
-"""Expressions in one helper, and written so far, past which a helper is jumped to instead."""
+"""A helper is inlined only while its size, and that of all written so far, are within these."""
 
 
 class _Outlined(NamedTuple):
@@ -45,7 +45,10 @@ class Bodies:
         self._depth = self._written = 0
 
     def operation(self, function: Function) -> Val:
-        """What the running node does. Its arguments stay in their cells unless it assigns them."""
+        """Lower what the running node does.
+
+        Arguments stay in their cells unless it assigns them.
+        """
         assigned = {assign.variable for assign in self.facts.find(tree.Assign, function)}
         copied = [parameter for parameter in function.parameters if parameter in assigned]
         arguments = {each: self.machine.argument(function, each) for each in copied}
@@ -221,5 +224,5 @@ class Bodies:
         return helper.result.value
 
     def _live_with_node(self) -> list[Var]:
-        """Only a lazy argument comes back knowing which node was running."""
+        """The variables that a call must save, with the running node: only forcing restores it."""
         return [*self.locals.live, self.control.node]

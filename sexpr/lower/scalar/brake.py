@@ -1,4 +1,4 @@
-"""The deadman's brake of `braked-while`."""
+"""Lowering `braked-while`, which also ends when it has made too many tests."""
 
 from __future__ import annotations
 

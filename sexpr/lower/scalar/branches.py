@@ -38,7 +38,7 @@ def run_branch(
 
 
 def _as_it_is_now(machine: Machine, run: RunBranch, result: Val) -> Val:
-    """A caller reads results after the case, so copy one that a later branch could change."""
+    """A branch's result, copied if a later branch could change it before the caller reads it."""
     is_last = run.branch == machine.job.vocabulary.results[-1]
     if machine.job.scoring or is_last or not machine.facts.may_be_written(run.type):
         return result

@@ -23,7 +23,7 @@ from ...types import INT, UNIT, Reference, Scalar, Type
 from ..facts import Facts
 from .body import Bodies
 from .control import Handlers
-from .dead_code import settled_leaf
+from .dead_code import invariant_leaf
 from .machine import Machine
 from .memoize import Answers, memoize
 from .nodes import PASS, cell_offset
@@ -37,14 +37,14 @@ _UNLIMITED = 2**62
 def write_run_cases(
     module: Module, facts: Facts, handlers: Handlers, literals: Literals, answers: Answers
 ) -> tuple[IrFunction, int]:
-    """`run_cases(request, candidate, start, count)`, and the size of its largest frame."""
+    """Write `run_cases(request, candidate, start, count)`; give it and its largest frame's size."""
     with Code(module, "run_cases", I64, [PTR, I64, I64, I64], "noinline") as code:
         machine = Machine(code, facts, handlers, literals)
         bodies = Bodies(machine)
         answer_of = answers.cleared(machine.request.scratch)
         _write_case_loop(machine, bodies, *code.arguments[2:])
         for operation in facts.operations:
-            if not settled_leaf(operation):
+            if not invariant_leaf(operation):
                 _write_operation(machine, bodies, operation, answer_of.get(operation))
         machine.control.handle(PASS)
         machine.control.go(machine.nodes[machine.control.node.value]["next"])
@@ -104,7 +104,7 @@ def _begin_case(machine: Machine, bodies: Bodies) -> None:
 
 
 def _bind_inputs(machine: Machine) -> None:
-    """With a loop for each type, so that thousands of inputs cost no code."""
+    """Bind a case's inputs, with a loop for each type so that thousands of them cost no code."""
     code, facts = machine.code, machine.facts
     inputs = [variable for variable in machine.job.inputs if variable in facts.read]
     for type_ in dict.fromkeys(variable.type for variable in inputs):

@@ -2,7 +2,7 @@
 
 Under dynamic typing much of an evolved program is dead: an argument can never have the type that
 its primitive wants, so the node gives nil whatever happens. The linker sees this by passing up a
-*summary* of each subtree: a bit for each tag that its value may have, and LOUD.
+*summary* of each subtree: a bit for each tag that its value may have, and IMPURE.
 """
 
 from __future__ import annotations
@@ -19,10 +19,10 @@ from ...types.layout import NIL_TAG, TRUE_TAG
 
 _LAST_TAG = 29  # deeply nested vectors share its bit
 
-LOUD = 1 << (_LAST_TAG + 1)
-"""Running the subtree may do more than give a value: change something, fault, or take a step."""
+IMPURE = 1 << (_LAST_TAG + 1)
+"""The bit for a subtree that may do more than give a value: change something, fault or step."""
 NIL = 1 << NIL_TAG
-_EVERY_TAG = LOUD - 1
+_EVERY_TAG = IMPURE - 1
 
 
 def tags_of(type_: Type) -> int:
@@ -36,11 +36,11 @@ def tags_of(type_: Type) -> int:
 
 
 def summary(operation: Function) -> int:
-    """That of a node alone, without its children."""
+    """The summary of a node alone, without its children."""
     returned = [node.value for node in tree.walk(operation.body) if isinstance(node, tree.Return)]
     endings = [last for each in (operation.body, *returned) for last in _last_in(each)]
     types = [(last.value if isinstance(last, tree.Box) else last).type for last in endings]
-    return reduce(or_, map(tags_of, types)) | (0 if _is_quiet(operation) else LOUD)
+    return reduce(or_, map(tags_of, types)) | (0 if _is_pure(operation) else IMPURE)
 
 
 def required_types(operation: Function) -> dict[Variable, Type]:
@@ -65,7 +65,7 @@ def does_nothing(operation: Function) -> bool:
     return operation.result == UNIT and isinstance(operation.body, tree.Read | tree.Literal)
 
 
-def settled_leaf(operation: Function) -> Expression | None:
+def invariant_leaf(operation: Function) -> Expression | None:
     """What a leaf gives, if that cannot change while a branch runs. Such a leaf never runs."""
     if operation.parameters:
         return None
@@ -108,7 +108,7 @@ def _conjuncts(test: Expression) -> list[Expression]:
     return [*operands, test.otherwise]
 
 
-def _is_quiet(operation: Function) -> bool:
+def _is_pure(operation: Function) -> bool:
     required = required_types(operation)
     for node in tree.walk(operation.body):
         match node:

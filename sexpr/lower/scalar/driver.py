@@ -92,7 +92,7 @@ def _regions(facts: Facts, frame_bytes: int, answer_bytes: int) -> Regions:
     arguments = max((len(host.parameters) for host in job.hosts), default=0)
 
     def one_level(demand: Demand) -> int:
-        """The stack that can be used between one recursive call and the next."""
+        """The bytes of stack that can be used between one recursive call and the next."""
         callers = demand.largest + len(facts.functions) * (1 + len(job.vocabulary.branches))
         return callers * frame_bytes + demand.largest * CELL.itemsize
 

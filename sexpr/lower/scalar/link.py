@@ -4,7 +4,7 @@
 
 Eager arguments run left to right and then their parent. A lazy argument starts when its parent
 says, and ends by returning to it. Left out of the thread are leaves that cannot change, nodes that
-only put their arguments in order, and nodes that are doomed to give nil.
+only put their arguments in order, and dead nodes, which can only give nil.
 """
 
 from __future__ import annotations
@@ -23,12 +23,12 @@ from ..facts import Facts
 from ..request import Request
 from .control import Handlers, after_argument, after_branch
 from .dead_code import (
-    LOUD,
+    IMPURE,
     NIL,
     does_nothing,
     forced_last,
+    invariant_leaf,
     required_types,
-    settled_leaf,
     summary,
     tags_of,
 )
@@ -72,13 +72,13 @@ class _Linker:
         return index * self.layout.record.itemsize + self.layout.first_node
 
     def _link_nodes(self) -> None:
-        """From the last node to the first, so that children come before their parent."""
+        """Link the nodes from the last to the first, so that children come before their parent."""
         code = self.code
         # Inputs and literals share a case, so that thousands of them cost no code.
         apart = [
             each
             for each in self.facts.operations
-            if not isinstance(settled_leaf(each), tree.Read | tree.Literal)
+            if not isinstance(invariant_leaf(each), tree.Read | tree.Literal)
         ]
         cases = {operation: number for number, operation in enumerate(apart, 1)}
         symbols = self._symbol_table(cases)
@@ -90,7 +90,7 @@ class _Linker:
                 code.move_to(block)
                 if operation is None:
                     self._link_leaf(symbol, offset, symbol.address.load(CELL_TYPE))
-                elif leaf := settled_leaf(operation):
+                elif leaf := invariant_leaf(operation):
                     held = cells.from_word(self.program.value(index), leaf.type)
                     self._link_leaf(symbol, offset, cells.box(code, held, leaf.type))
                 else:
@@ -101,7 +101,7 @@ class _Linker:
     def _symbol_table(self, cases: dict[Function, int]) -> Struct:
         rows = []
         for symbol in self.facts.job.vocabulary.symbols:
-            leaf = settled_leaf(symbol.function)
+            leaf = invariant_leaf(symbol.function)
             cell = CELL_TYPE(None)
             if isinstance(leaf, tree.Literal):
                 cell = self.literals.cell(leaf.value, leaf.type)
@@ -124,31 +124,33 @@ class _Linker:
         for parameter in operation.parameters:
             children[parameter] = self.nodes[end]
             end = children[parameter]["end"].to(I64)
-        doomed = self._is_doomed(operation, children)
-        idle = doomed | (does_nothing(operation) and not self.traced)
-        entry = idle.select(target(NOTHING, offset), target(self.handlers[operation], offset))
-        known = doomed.select(self.code.constant(NIL, I32), summary(operation))
+        dead = self._is_dead(operation, children)
+        skipped = dead | (does_nothing(operation) and not self.traced)
+        entry = skipped.select(target(NOTHING, offset), target(self.handlers[operation], offset))
+        known = dead.select(self.code.constant(NIL, I32), summary(operation))
         for index, (parameter, child) in reversed(list(enumerate(children.items()))):
             node.field("sources", index).value = child["source"]
             if parameter.lazy:
                 start = self._link_lazy(operation, index, child, offset)
                 node.field("entries", index).value = start
             else:
-                loud = child["summary"] & LOUD
-                child["next"], known = entry, known | loud
-                entry = (idle & loud.eq(0)).select(entry, _unless_nothing(child["entry"], entry))
-        node["source"], node["summary"] = doomed.select(NIL_CELL, offset).to(I32), known
+                impure = child["summary"] & IMPURE
+                child["next"], known = entry, known | impure
+                entry = (skipped & impure.eq(0)).select(
+                    entry, _unless_nothing(child["entry"], entry)
+                )
+        node["source"], node["summary"] = dead.select(NIL_CELL, offset).to(I32), known
         node["end"], node["entry"] = end.to(I32), entry
 
-    def _is_doomed(self, operation: Function, children: dict[Variable, Struct]) -> Val:
-        doomed = self.code.constant(False, I1)
+    def _is_dead(self, operation: Function, children: dict[Variable, Struct]) -> Val:
+        dead = self.code.constant(False, I1)
         required = {} if self.traced else required_types(operation)
         for parameter, type_ in required.items():
-            doomed |= (children[parameter]["summary"] & tags_of(type_)).eq(0)
-        return doomed
+            dead |= (children[parameter]["summary"] & tags_of(type_)).eq(0)
+        return dead
 
     def _link_lazy(self, operation: Function, index: int, child: Struct, parent: Val) -> Val:
-        """Give where the parent goes to force this argument."""
+        """Link a lazy argument, and give where its parent goes to force it."""
         if not self.traced and operation.parameters[index] in forced_last(operation):
             child["next"] = target(NOTHING, parent)
             return _unless_nothing(child["entry"], target(PASS, parent))
@@ -174,7 +176,7 @@ class _Linker:
 
 
 def _may_be_skipped(operation: Function) -> bool:
-    """Whether a child of this may be told to go on as its parent would."""
+    """Whether a child of this operation may be told to go on as its parent would."""
     return bool(does_nothing(operation) or forced_last(operation) or required_types(operation))
 
 

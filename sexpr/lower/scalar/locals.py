@@ -14,7 +14,7 @@ from .machine import Machine
 
 @dataclass
 class Scope:
-    """One running of a function."""
+    """The variables and the result of one call of a function."""
 
     function: Function
     exit: Block
@@ -38,7 +38,7 @@ class Locals:
 
     @contextmanager
     def within(self, scope: Scope | None = None) -> Iterator[None]:
-        """What is bound or kept inside the `with` block dies at its end."""
+        """Open a block, at whose end all that was bound or kept inside it dies."""
         live = len(self.live)
         self._scopes.append(scope or self.scope)
         yield
@@ -46,7 +46,7 @@ class Locals:
         del self.live[live:]
 
     def keep(self, value: Val) -> Var:
-        """A variable that survives calls."""
+        """Keep a value in a variable that survives calls."""
         self.live.append(self.machine.code.variable(value))
         return self.live[-1]
 

@@ -1,4 +1,4 @@
-"""The state of the scalar machine during a case: its variables and its line to the host."""
+"""The state of the scalar machine during a case: its variables and its calls of the host."""
 
 from __future__ import annotations
 
@@ -75,7 +75,7 @@ class Machine:
 
     @contextmanager
     def deeper(self) -> Iterator[None]:
-        """A recursive call. Between two of these, the stack grows by a known amount."""
+        """Count a recursive call. Between two of these, the stack grows by a known amount."""
         self.context.registers["calls"] -= 1
         self.context.stop_if(self.context.registers["calls"] < 0, Cause.RECURSION)
         overflow = self.control.top.value.to(I64) > self.request.scratch["stack_end"]

@@ -38,7 +38,7 @@ def node_of(where: Val) -> Val:
 
 
 def cell_offset(number: N) -> N:
-    """Of a variable's cell. An input has the number of its column."""
+    """The offset of a variable's cell, given its number. An input has the number of its column."""
     return (number + 1) * CELL.itemsize
 
 

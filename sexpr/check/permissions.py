@@ -7,16 +7,16 @@ from collections.abc import Iterable, Iterator
 from ..graphs import components
 from ..syntax.diagnostics import Diagnostics, error
 from ..typed.expressions import Function, Role, Variable
-from .scope import Power, Scope, Uses
+from .scope import Capability, Scope, Uses
 
 MAX_CALL_CHAIN = 64
 
 
-class Reach:
+class Permissions:
     """What one kind of body may use. `allowed` may grow between checks, but never shrink."""
 
     def __init__(
-        self, scope: Scope, diagnostics: Diagnostics, allowed: Iterable[Variable | Power]
+        self, scope: Scope, diagnostics: Diagnostics, allowed: Iterable[Variable | Capability]
     ) -> None:
         self.scope = scope
         self.diagnostics = diagnostics
@@ -38,8 +38,8 @@ class Reach:
                     pending.append((self.scope.uses.get(used, {}), through))
 
 
-def _rule(used: Variable | Power, route: str) -> str:
-    if isinstance(used, Power):
+def _rule(used: Variable | Capability, route: str) -> str:
+    if isinstance(used, Capability):
         what, whose = used.value
         return f"{what}{route}: that is only for {whose}"
     if used.role is Role.OUTPUT:

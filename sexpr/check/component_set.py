@@ -1,4 +1,4 @@
-"""Gather a problem's offers, and pick out those that a `uses` names."""
+"""Gather a problem's components, and pick out those that a `uses` names."""
 
 from __future__ import annotations
 
@@ -12,22 +12,22 @@ from ..syntax.names import Names
 from ..typed.expressions import Function
 from ..typed.vocabulary import Kind
 from ..types import Type, erase
+from .components import Component, primitive_component, surviving, variable_component
 from .constants import Constants
-from .leaves import ephemeral_offer, literal_offers, member_offers
-from .offers import Offer, primitive_offer, surviving, variable_offer
-from .use import builtin_offer, usable
+from .leaves import ephemeral_component, literal_components, member_components
+from .use import builtin_component, usable
 
 
-class Menu:
+class ComponentSet:
     def __init__(self, declarations: d.Declarations, constants: Constants, dynamic: bool) -> None:
         self.scope = scope = constants.scope
         self.diagnostics = constants.diagnostics
-        self.written: dict[Offer, d.Primitive | d.Host] = {}
-        """The offers that have a declaration of their own."""
+        self.written: dict[Component, d.Primitive | d.Host] = {}
+        """The components that have a declaration of their own."""
         self.primitives = surviving(self._primitives(declarations), dynamic, self.diagnostics)
         self.adfs = {self._adf(each): each for each in declarations.all(d.Adf)}
-        self.inputs = [variable_offer(variable, Kind.INPUT) for variable in scope.inputs]
-        enums = {enum.name: member_offers(enum) for enum in scope.types.enums}
+        self.inputs = [variable_component(variable, Kind.INPUT) for variable in scope.inputs]
+        enums = {enum.name: member_components(enum) for enum in scope.types.enums}
         literals = self._literals(declarations, constants)
         self.constants = [
             *surviving(literals, dynamic, self.diagnostics),
@@ -35,27 +35,30 @@ class Menu:
             *self._ephemerals(declarations, constants),
         ]
 
-        named: dict[str, list[Offer]] = {}
-        self._by_value: dict[str, list[Offer]] = {}
-        for offer in (*self.primitives, *self.adfs, *self.inputs, *self.constants):
-            if offer.is_spelt_as_value:
-                self._by_value.setdefault(write(offer.value), []).append(offer)
+        named: dict[str, list[Component]] = {}
+        self._by_value: dict[str, list[Component]] = {}
+        for component in (*self.primitives, *self.adfs, *self.inputs, *self.constants):
+            if component.is_spelt_as_value:
+                self._by_value.setdefault(write(component.value), []).append(component)
             else:
-                named.setdefault(offer.name, []).append(offer)
-        states = {each.name: [variable_offer(each, Kind.STATE)] for each in scope.states}
+                named.setdefault(component.name, []).append(component)
+        states = {each.name: [variable_component(each, Kind.STATE)] for each in scope.states}
         self._by_name = Names(enums | states | named)
 
-    def chosen(self, uses: Sequence[Node], own: Iterable[str] = ()) -> list[Offer]:
-        """What the nodes name. `own` are an ADF's parameters, which it has in any case."""
+    def chosen(self, uses: Sequence[Node], own: Iterable[str] = ()) -> list[Component]:
+        """The components that a `uses` names.
+
+        `own` are an ADF's parameters, which it always has.
+        """
         parameters = Names(dict.fromkeys(own))
-        groups: dict[int, list[Offer]] = {}
+        groups: dict[int, list[Component]] = {}
         for node in uses:
             with self.diagnostics:
                 for group in self._groups(node, parameters):
                     groups[id(group)] = group
-        return list(dict.fromkeys(offer for group in groups.values() for offer in group))
+        return list(dict.fromkeys(component for group in groups.values() for component in group))
 
-    def _groups(self, node: Node, parameters: Names[None]) -> list[list[Offer]]:
+    def _groups(self, node: Node, parameters: Names[None]) -> list[list[Component]]:
         if isinstance(node, Constant | VectorForm):
             spellings = [str(node)]
             if isinstance(node, Constant) and type(node.value) is int:
@@ -86,45 +89,45 @@ class Menu:
             return "it is a constant; declare its value with (literals …)"
         return f"it is a builtin; offer it with (use TYPE {name})" if name in usable() else None
 
-    def _primitives(self, declarations: d.Declarations) -> list[Offer]:
-        offers = []
+    def _primitives(self, declarations: d.Declarations) -> list[Component]:
+        components = []
         for each in declarations.by_key.values():
             if isinstance(each, d.Primitive | d.Host):
-                offers.append(primitive_offer(each, self.scope, self.diagnostics))
-                self.written[offers[-1]] = each
+                components.append(primitive_component(each, self.scope, self.diagnostics))
+                self.written[components[-1]] = each
             elif isinstance(each, d.Use):
                 type_ = self.scope.types.resolve(each.type, self.diagnostics)
                 with self._excusing(each.name):
                     if each.name in self.scope.helpers and each.name not in usable():
                         hint = self._why_absent(each.name)
                         raise error(f"programs cannot use `{each.name}`: {hint}", each.span)
-                    offers.append(builtin_offer(each, type_))
-        return offers
+                    components.append(builtin_component(each, type_))
+        return components
 
-    def _adf(self, adf: d.Adf) -> Offer:
+    def _adf(self, adf: d.Adf) -> Component:
         parameters, result = self.scope.signature(adf, self.diagnostics)
         does = Function(adf.name, parameters, erase(result))
-        return Offer(adf.name, Kind.ADF, result, does, adf.span)
+        return Component(adf.name, Kind.ADF, result, does, adf.span)
 
-    def _literals(self, declarations: d.Declarations, constants: Constants) -> list[Offer]:
-        slots: set[Type] = {t for o in (*self.primitives, *self.adfs) for t in o.parameter_types}
+    def _literals(self, declarations: d.Declarations, constants: Constants) -> list[Component]:
+        slots: set[Type] = {t for c in (*self.primitives, *self.adfs) for t in c.parameter_types}
         slots.update(output.declared for output in self.scope.outputs)
-        offers: list[Offer] = []
+        components: list[Component] = []
         for each in declarations.all(d.Literals):
             with self._excusing("literals"):
-                offers.extend(literal_offers(each, constants, slots))
-        return offers
+                components.extend(literal_components(each, constants, slots))
+        return components
 
-    def _ephemerals(self, declarations: d.Declarations, constants: Constants) -> list[Offer]:
-        offers = []
+    def _ephemerals(self, declarations: d.Declarations, constants: Constants) -> list[Component]:
+        components = []
         for each in declarations.all(d.Ephemeral):
             with self._excusing(each.name):
-                offers.append(ephemeral_offer(each, constants))
-        return offers
+                components.append(ephemeral_component(each, constants))
+        return components
 
     @contextmanager
     def _excusing(self, name: str) -> Iterator[None]:
-        """Collect an error in making this offer, and do not miss the offer later."""
+        """Collect an error in making a component, and do not report its name as unknown later."""
         with self.diagnostics:
             yield
             return
