@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sexpr.programs.notation import encode
-from sexpr.syntax.forms import write
 from sexpr.typed.vocabulary import Kind, Symbol, Vocabulary
 
 from ..jit import Ints, Struct, kernel
@@ -45,7 +44,7 @@ def alphabet_of(vocabulary: Vocabulary) -> Alphabet:
 def _spelling(symbol: Symbol) -> tuple[object, int]:
     if symbol.kind is Kind.EPHEMERAL:
         return symbol.type, 0
-    if isinstance(symbol.value, int | float) and symbol.name == write(symbol.value):
+    if isinstance(symbol.value, int | float) and symbol.name == symbol.type.write(symbol.value):
         return symbol.type, encode(symbol.value)
     return (symbol.name, len(symbol.arguments)), 0
 

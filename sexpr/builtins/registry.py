@@ -10,7 +10,7 @@ from functools import cached_property, reduce
 from typing import Any, ParamSpec, TypeVar
 
 from ..emit.values import Val
-from ..types import INT, Type, TypeVariable
+from ..types import INT, Type, TypeVariable, variables_in
 from .latex import Latex
 
 T = TypeVariable("T")
@@ -74,6 +74,11 @@ class Overload:
     traits: Trait = Trait.NONE
     identity: bool | int | float | None = None
     """The second argument with which it gives its first, if any. An integer serves for Floats."""
+
+    @cached_property
+    def variables(self) -> list[Type]:
+        """The type variables in the signature."""
+        return variables_in(*self.parameters, self.result)
 
     def parameters_for(self, count: int) -> tuple[Type, ...] | None:
         """The parameters in a call with this many arguments, if it takes that many."""

@@ -25,7 +25,6 @@ from ..types import (
     Vector,
     substitute,
     unify,
-    variables_in,
 )
 from .building import FALSE, NIL, box, cond, cut_short
 
@@ -114,26 +113,28 @@ def _instances(
     """The signatures that a builtin might have in this call, where it must give any `result`."""
     given = [argument.type for argument in arguments]
     for overload in BUILTINS[name]:
-        patterns = overload.parameters_for(len(given))
-        known = unify(overload.result, result) if result else {}
-        if patterns is None or known is None:
+        if (patterns := overload.parameters_for(len(given))) is None:
             continue
-        for bindings in _guesses(patterns, given, known):
-            # Never comes from `[]`, and no argument can have it.
-            if all(bindings.get(pattern) != NEVER for pattern in patterns):
-                parameters = tuple(substitute(pattern, bindings) for pattern in patterns)
-                yield _Instance(overload, parameters, substitute(overload.result, bindings))
+        if not overload.variables:
+            if result in (None, overload.result):
+                yield _Instance(overload, patterns, overload.result)
+        elif (known := unify(overload.result, result) if result else {}) is not None:
+            for bindings in _guesses(overload.variables, map(unify, patterns, given), known):
+                # Never comes from `[]`, and no argument can have it.
+                if all(bindings.get(pattern) != NEVER for pattern in patterns):
+                    parameters = tuple(substitute(pattern, bindings) for pattern in patterns)
+                    yield _Instance(overload, parameters, substitute(overload.result, bindings))
 
 
 def _guesses(
-    patterns: Sequence[Type], given: Sequence[Type], known: Bindings
+    variables: Sequence[Type], by_argument: Iterable[Bindings | None], known: Bindings
 ) -> Iterator[Bindings]:
     """Ways to bind the variables not `known`, each to a type that some argument suggests for it.
 
     Arguments need not agree, since they may yet be converted: in (push! floats 1), T is Float.
     """
-    unknown = [variable for variable in variables_in(*patterns) if variable not in known]
-    suggestions = [*filter(None, map(unify, patterns, given))] if unknown else []
+    unknown = [variable for variable in variables if variable not in known]
+    suggestions = [*filter(None, by_argument)]
     choices = [dict.fromkeys(each[v] for each in suggestions if v in each) for v in unknown]
     for types in islice(product(*choices), _MOST_TYPES_TRIED):
         yield {**known, **dict(zip(unknown, types, strict=True))}

@@ -85,8 +85,7 @@ def _overload_at(name: str, type_: Type, use: Use) -> tuple[Overload, Bindings]:
         anchors.append((overloads[0], overloads[0].result))
     for overload, pattern in anchors:
         bindings = unify(pattern, type_, by_base=True)
-        variables = variables_in(*overload.parameters, overload.result)
-        if bindings is not None and bindings.keys() >= set(variables):
+        if bindings is not None and bindings.keys() >= set(overload.variables):
             return overload, bindings
     types = dict.fromkeys(str(overload.parameters[0]) for overload in overloads)
     takes = " or ".join(types or ["Bool"])
@@ -95,4 +94,4 @@ def _overload_at(name: str, type_: Type, use: Use) -> tuple[Overload, Bindings]:
 
 def _is_index(pattern: Type, overload: Overload) -> bool:
     """Whether a parameter keeps its own type, as the Int index does in `(use (Vector Age) ref)`."""
-    return not variables_in(pattern) and bool(variables_in(*overload.parameters))
+    return not variables_in(pattern) and bool(overload.variables)

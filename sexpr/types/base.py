@@ -43,7 +43,7 @@ class Type:
 
     def with_arguments(self, arguments: Iterable[Type]) -> Type:
         """The same constructor, applied to other types."""
-        return type(self)(*arguments) if self.arguments else self
+        return type(self)(*arguments)
 
     @property
     def depth(self) -> int:

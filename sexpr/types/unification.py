@@ -53,6 +53,8 @@ def substitute(type_: Type, bindings: Bindings) -> Type:
     """The type with each bound variable replaced by what it stands for."""
     if isinstance(type_, TypeVariable) and type_ in bindings:
         return substitute(bindings[type_], bindings)
+    if not (bindings and type_.arguments):
+        return type_
     return type_.with_arguments(substitute(argument, bindings) for argument in type_.arguments)
 
 
