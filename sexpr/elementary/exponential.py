@@ -14,7 +14,7 @@ _TANH_SATURATED = 20.0
 
 @subroutine()
 def exp(x: Val) -> Val:
-    """The exponential of x, within 1 ulp."""
+    """Within 1 ulp, this is the exponential of x."""
     x = clamp(x, SATURATED)
     n, exponents = count_doublings(x)
     return scale(polynomial(_remainder(x, n), (1.0, 1.0, *EXPONENTIAL)), exponents)
@@ -22,7 +22,7 @@ def exp(x: Val) -> Val:
 
 @subroutine()
 def tanh(x: Val) -> Val:
-    """The hyperbolic tangent of x, within 3 ulps, as g / (g + 2) where g = exp 2|x| - 1."""
+    """Within 3 ulps, this is the hyperbolic tangent of x: g / (g + 2), where g = exp 2|x| - 1."""
     doubled = 2.0 * x.like(_TANH_SATURATED).min(abs(x))
     n, exponents = count_doublings(doubled)
     r = _remainder(doubled, n)

@@ -21,21 +21,21 @@ from .tools import (
 
 @subroutine()
 def log(x: Val) -> Val:
-    """The natural logarithm of x, within 2 ulps."""
+    """Within 2 ulps, this is the natural logarithm of x."""
     n, m = _split(x)
     return fma(n, LN2[0], _log_near_one(m))
 
 
 @subroutine()
 def log2(x: Val) -> Val:
-    """The logarithm of x to base 2, within 3 ulps, and exact for powers of two."""
+    """Within 3 ulps, this is the logarithm of x to base 2. It is exact for powers of two."""
     n, m = _split(x)
     return fma(_log_near_one(m), 1 / LN2[0], n)
 
 
 @subroutine()
 def log1p(x: Val) -> Val:
-    """The logarithm of 1 + x, within 3 ulps: that of the rounded sum, with a correction."""
+    """Within 3 ulps, this is log(1 + x): the log of the rounded sum, with a correction."""
     total = 1.0 + x
     correction = (x - (total - 1.0)) / total
     is_finite = (total > 0.0) & (total < math.inf)

@@ -13,7 +13,7 @@ from .tools import clamp, exact_product, exact_sum, flip_sign, fma, polynomial, 
 
 @subroutine()
 def power(x: Val, y: Val) -> Val:
-    """x to the power y, within 1 ulp. Whole powers of whole numbers are exact up to 2⁵³."""
+    """Within 1 ulp, this is x to the y. Whole powers of whole numbers are exact up to 2⁵³."""
     logarithm, logarithm_low = long_log(abs(x))
     product, low = exact_product(y, logarithm)
     low = (abs(product) < SATURATED).select(fma(y, logarithm_low, low), 0.0)

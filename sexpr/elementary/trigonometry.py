@@ -21,7 +21,7 @@ _TABLE_BYTES = 147
 
 @subroutine()
 def sin(x: Val) -> Val:
-    """The sine of x, within 3 ulps."""
+    """Within 3 ulps, this is the sine of x."""
     rounded = fma(x, 1 / math.pi, ROUNDER)
     angle = _subtract_half_turns(x, rounded - ROUNDER, rounded)
     return _sine(_mend_huge(angle, x, quarter_turns=0))
@@ -29,7 +29,7 @@ def sin(x: Val) -> Val:
 
 @subroutine()
 def cos(x: Val) -> Val:
-    """The cosine of x, within 3 ulps, as the sine of |x| + π/2."""
+    """Within 3 ulps, this is the cosine of x, found as the sine of |x| + π/2."""
     x = abs(x)
     rounded = fma(x, 1 / math.pi, 0.5) + ROUNDER
     angle = _subtract_half_turns(x, (rounded - ROUNDER) - 0.5, rounded)
@@ -38,7 +38,7 @@ def cos(x: Val) -> Val:
 
 @subroutine()
 def tan(x: Val) -> Val:
-    """The tangent of x, within 5 ulps."""
+    """Within 5 ulps, this is the tangent of x."""
     return sin(x) / cos(x)
 
 
