@@ -21,6 +21,7 @@ class Cause(IntEnum):
     ERROR = 5
     TYPE = 6
     READ_ONLY = 7
+    CHARACTER = 8
 
     @property
     def description(self) -> str:
@@ -45,6 +46,10 @@ _EXPLANATIONS = {
     ),
     Cause.TYPE: ("a value of the wrong type", "test the value with is? before as"),
     Cause.READ_ONLY: ("a write to a read-only vector", "change a copy of it"),
+    Cause.CHARACTER: (
+        "a string made from a number that is no character",
+        "keep code points from 0 to #x10FFFF",
+    ),
 }
 
 

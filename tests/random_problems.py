@@ -1,16 +1,21 @@
 """Random well-typed problems as .sexp text."""
 
 import dataclasses
+import functools
+import itertools
 import math
 
 from sexpr.builtins import BUILTINS
-from sexpr.builtins.registry import Effect, T
+from sexpr.builtins.registry import Effect
 from sexpr.syntax.forms import write
-from sexpr.types import ANY, BOOL, FLOAT, INT, STRING, UNIT, Vector
+from sexpr.types import ANY, BOOL, FLOAT, INT, STRING, UNIT, Pair, Vector, substitute
 
 INTS, ANYS = Vector(INT), Vector(ANY)
 VECTORS = (INTS, Vector(FLOAT), Vector(BOOL), Vector(INTS), ANYS)
+PAIRS = (Pair(INT, STRING), Pair(BOOL, INTS), Pair(STRING, ANY))
 ODD_INTS = (-(2**63), 2**63 - 1, 2**53 + 1, 2**32, 2**31, -(2**31) - 1, 255, 128, 64, 63, -64)
+_UNWRITTEN = (UNIT, ANY, ANYS, PAIRS[2])
+"""The types that no input has."""
 ODD_FLOATS = (
     0.0,
     -0.0,
@@ -43,6 +48,8 @@ STYLES = {
     "state": Style((INT, BOOL, UNIT), effects=True),
     "arrays": Style((INT, BOOL, UNIT, INTS), effects=True),
     "everything": Style((INT, FLOAT, BOOL, UNIT, ANY, STRING, *VECTORS), effects=True),
+    "text": Style((STRING, INT, INTS, BOOL, UNIT, Vector(STRING)), effects=True),
+    "pairs": Style((INT, BOOL, STRING, UNIT, ANY, INTS, *PAIRS, Vector(PAIRS[0])), effects=True),
     "dynamic": Style((INT, FLOAT, BOOL, UNIT, ANY, INTS), effects=True, dynamic=True),
 }
 
@@ -54,9 +61,11 @@ def random_value(random, type_):
     if type_ == FLOAT:
         return random.choice(ODD_FLOATS) if odd else round(random.gauss(0, 3), random.randint(0, 9))
     if type_ == STRING:
-        return "".join(random.choices("aß€", k=random.randint(0, 3)))
+        return "".join(random.choices("aaB 7ß€", k=random.randint(0, 4)))
     if type_ == ANY:
         return random_value(random, random.choice((INT, FLOAT, UNIT)))
+    if isinstance(type_, Pair):
+        return tuple(random_value(random, part) for part in type_.arguments)
     if isinstance(type_, Vector):
         return [random_value(random, type_.element) for _ in range(random.randint(1, 5))]
     return random.random() < 0.5 if type_ == BOOL else None
@@ -84,7 +93,7 @@ class Author:
 
     def problem(self):
         random, style = self.random, self.style
-        held = [type_ for type_ in style.types if type_ not in (UNIT, ANY, ANYS)]
+        held = [type_ for type_ in style.types if type_ not in _UNWRITTEN]
         inputs = [self.name("x", type_) for type_ in held + random.choices(held[:3], k=3)]
         main = ANY if style.dynamic and random.random() < 0.9 else random.choice(style.types)
         lines = ["(typing dynamic)"] * style.dynamic
@@ -94,8 +103,10 @@ class Author:
             lines.append("(define (any (x Any)) Any x)")
         for type_ in random.sample(held, min(2, len(held))):
             constant = self.name("c", type_)
-            lines.append(f"(define {constant.text} {write(random_value(random, type_))})")
-            if isinstance(type_, Vector):  # hidden from the checker, which would refuse a write
+            lines.append(f"(define {constant.text} {self.literal(type_)})")
+            if isinstance(
+                type_, Vector | Pair
+            ):  # hidden from the checker, which would refuse a write
                 lines.append(f"(define (get-{constant.text}) {type_} {constant.text})")
                 constant = Name(f"get-{constant.text}", type_, parameters=())
             scope.append(constant)
@@ -126,7 +137,7 @@ class Author:
                 lines.append(f"(use {type_} {' '.join(random.sample(builtins.split(), 3))})")
                 lines.append(f"(ephemeral k{type_} {type_} {constant})")
         for type_ in self.style.types:
-            if type_ in (UNIT, ANY, ANYS):
+            if type_ in _UNWRITTEN:
                 lines.append(f"(primitive (leaf{len(lines)}) {type_} {self.literal(type_)})")
         limits = "(limits :loop 4 :loops 12 :calls 4 :steps 300 :memory 120)"
         return [*lines, f"(main {main})", limits]
@@ -194,6 +205,10 @@ class Author:
     def literal(self, type_):
         if type_ == ANYS:
             return f"[{self.literal(ANY)} {self.literal(ANY)}]"
+        if isinstance(type_, Pair):
+            return f"(pair {' '.join(map(self.literal, type_.arguments))})"
+        if isinstance(type_, Vector) and isinstance(type_.element, Pair):
+            return f"[{self.literal(type_.element)} {self.literal(type_.element)}]"
         text = write(random_value(self.random, type_))
         return f"(any {text})" if type_ == ANY else text
 
@@ -218,11 +233,8 @@ class Author:
         for overload in (each for overloads in BUILTINS.values() for each in overloads):
             if Effect.RANDOM in overload.effects or (overload.effects and not self.style.effects):
                 continue
-            for generic in self.style.types:
-                result, *types = (
-                    _bind(t, generic) for t in (overload.result, *overload.parameters)
-                )
-                if result == type_ and set(types) <= set(self.style.types):
+            for result, *types in _signatures(overload, self.style.types):
+                if result == type_:
                     extra = types[:1] * (overload.folds and self.random.random() < 0.3)
                     choices.setdefault(overload.name, []).append(types + extra)
         if not choices:
@@ -304,23 +316,31 @@ class Author:
         return f"[{' '.join(self.expression(type_.element, scope, depth) for _ in range(2))}]"
 
 
-def _bind(type_, generic):
-    if isinstance(type_, Vector):
-        return Vector(_bind(type_.element, generic))
-    return generic if type_ == T else type_
+@functools.cache
+def _signatures(overload, types):
+    """Each result and parameters that a builtin can have, where its parameters have these types."""
+    found = []
+    for chosen in itertools.product(types, repeat=len(overload.variables)):
+        bindings = dict(zip(overload.variables, chosen, strict=True))
+        found.append([substitute(t, bindings) for t in (overload.result, *overload.parameters)])
+    return [each for each in found if set(each[1:]) <= set(types)]
 
 
 def _digest(text, type_, depth=0):
     """An Int that depends on the value."""
     held, index = f"held{depth}", f"index{depth}"
-    if isinstance(type_, Vector):
+    if isinstance(type_, Pair):
+        a, b = map(
+            _digest, [f"(first {held})", f"(second {held})"], type_.arguments, [depth + 1] * 2
+        )
+        return f"(let (({held} {text})) (+ (* 3 {a}) {b}))"
+    if isinstance(type_, Vector) or type_ == STRING:
         item = _digest(f"(ref {held} {index})", type_.element, depth + 1)
         return f"(let (({held} {text})) (sum ({index} 0 (length {held})) (* (+ {index} 2) {item})))"
     return {
         INT: text,
         FLOAT: f"(int (* 4096.0 {text}))",
         BOOL: f"(if {text} 1 0)",
-        STRING: f"(length {text})",
         UNIT: f"(begin {text} 0)",
         ANY: f"(let (({held} {text})) (if (is? Int {held}) (as Int {held}) (if {held} 7 0)))",
     }[type_]

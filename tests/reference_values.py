@@ -7,10 +7,11 @@ import operator
 from typing import NamedTuple
 
 from sexpr.errors import Cause, Fault
-from sexpr.types import ANY, BOOL, FLOAT, INT, STRING, UNIT, Vector
+from sexpr.types import ANY, BOOL, FLOAT, INT, STRING, UNIT, Pair, Vector
 from tests.elementary.kernels import kernel
 
 DEEPEST = 64
+ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 class Boxed(NamedTuple):
@@ -24,6 +25,10 @@ class ReadOnly(list):
     pass
 
 
+class Both(list):
+    """A pair."""
+
+
 def box(value, type_):
     return None if value is None or value is False else Boxed(type_, value)
 
@@ -32,6 +37,8 @@ def from_python(value, type_, writable):
     if type_ == ANY:
         held = _type_of(value)
         return box(from_python(value, held, writable), held)
+    if isinstance(type_, Pair):
+        return Both(map(from_python, value, type_.arguments, [writable] * 2))
     if isinstance(type_, Vector):
         items = [from_python(item, type_.element, writable) for item in value]
         return items if writable else ReadOnly(items)
@@ -51,7 +58,7 @@ def to_python(value, depth=0):
     if not isinstance(value, list):
         return value
     _require(depth < DEEPEST, Cause.RECURSION)
-    return [to_python(item, depth + 1) for item in value]
+    return (tuple if isinstance(value, Both) else list)(to_python(x, depth + 1) for x in value)
 
 
 class Meter:
@@ -136,6 +143,22 @@ def _elementary(name):
     return apply
 
 
+def _unsigned(operation, if_zero=None):
+    return lambda a, b: operation(a % 2**64, b % 2**64) if b or not if_zero else if_zero(a)
+
+
+def _is_kind(method):
+    return lambda code: 0 <= code < 0x110000 and getattr(chr(code), f"is{method}")()
+
+
+def _to_case(method):
+    def change(code):
+        changed = getattr(chr(code), method)() if 0 <= code < 0x110000 else ""
+        return ord(changed) if len(changed) == 1 else code
+
+    return change
+
+
 ON_SCALARS = {
     "+": operator.add,
     "-": lambda a, b=None: -a if b is None else a - b,
@@ -147,10 +170,6 @@ ON_SCALARS = {
     "abs": abs,
     "min": _extreme(min),
     "max": _extreme(max),
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
     "float": float,
     "int": _truncate,
     "floor": _floor,
@@ -165,6 +184,12 @@ ON_SCALARS = {
     "bit-not": operator.invert,
     "shift-left": lambda a, count: a << count % 64,
     "shift-right": lambda a, count: a % 2**64 >> count % 64,
+    "shift-right-signed": lambda a, count: a >> count % 64,
+    **{f"unsigned{sign}": _unsigned(holds) for sign, holds in ORDERS.items()},
+    "unsigned/": _unsigned(operator.floordiv, lambda a: 0),
+    "unsigned-mod": _unsigned(operator.mod, lambda a: a),
+    **{f"char-{kind}?": _is_kind(kind) for kind in ("upper", "lower", "alpha", "digit", "space")},
+    **{f"char-{case}": _to_case(case) for case in ("upper", "lower")},
 }
 
 
@@ -207,7 +232,44 @@ def _make_vector(meter, length, fill):
 
 def _slice(meter, vector, start, below):
     _require(0 <= start <= below <= len(vector))
-    return meter.vector(vector[start:below])
+    return _like(vector, meter.vector(vector[start:below]))
+
+
+def _like(model, items):
+    """The items as a string or a pair if the model is one, and otherwise as a vector."""
+    if isinstance(model, str):
+        return "".join(items)
+    return Both(items) if isinstance(model, Both) else items
+
+
+def _string(meter, codes):
+    meter.allocate(len(codes))
+    _require(all(0 <= code < 0x110000 for code in codes), Cause.CHARACTER)
+    return "".join(map(chr, codes))
+
+
+def _vector_of(meter, items):
+    return meter.vector([ord(c) for c in items] if isinstance(items, str) else items)
+
+
+def _sort(meter, items):
+    if isinstance(items, str):
+        return "".join(meter.vector(sorted(items)))
+    if items and isinstance(items[0], str):
+        ordered = meter.vector(sorted(items))
+        meter.step(len("".join(items)))
+        return ordered
+    return meter.vector(sorted(items, key=_rank))
+
+
+def _ordering(holds):
+    def compare(meter, a, b):
+        if isinstance(a, str):
+            shared = min(len(a), len(b))
+            meter.step(next((k + 1 for k in range(shared) if a[k] != b[k]), shared))
+        return holds(a, b)
+
+    return compare
 
 
 def _copy(meter, value, depth=0):
@@ -216,7 +278,7 @@ def _copy(meter, value, depth=0):
     if not isinstance(value, list):
         return value
     _require(depth < DEEPEST, Cause.RECURSION)
-    return [_copy(meter, item, depth + 1) for item in meter.vector(value)]
+    return _like(value, [_copy(meter, item, depth + 1) for item in meter.vector(value)])
 
 
 def _equal(meter, a, b, depth=0):
@@ -247,5 +309,12 @@ ON_HEAP = {
     "make-vector": _make_vector,
     "copy": _copy,
     "slice": _slice,
-    "sort": lambda meter, vector: meter.vector(sorted(vector, key=_rank)),
+    "sort": _sort,
+    **{sign: _ordering(holds) for sign, holds in ORDERS.items()},
+    "string": _string,
+    "vector-of": _vector_of,
+    "append": lambda meter, a, b: _like(a, meter.vector([*a, *b])),
+    "pair": lambda meter, a, b: Both(meter.vector([a, b])),
+    "first": lambda meter, pair: pair[0],
+    "second": lambda meter, pair: pair[1],
 }

@@ -1,6 +1,6 @@
 """The builtins that bodies call. Importing a group registers it."""
 
-from . import bits, division, functions, logic, numbers, random, vectors
+from . import bits, characters, division, functions, logic, numbers, pairs, random, strings, vectors
 from .registry import BUILTINS, Effect, Overload, Trait
 
 __all__ = [
@@ -9,10 +9,13 @@ __all__ = [
     "Overload",
     "Trait",
     "bits",
+    "characters",
     "division",
     "functions",
     "logic",
     "numbers",
+    "pairs",
     "random",
+    "strings",
     "vectors",
 ]

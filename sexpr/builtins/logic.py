@@ -2,10 +2,12 @@
 
 import operator
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from ..emit.values import Val
-from ..runtime import nested
-from ..types import BOOL, FLOAT, INT, Type
+from ..runtime import nested, strings
+from ..runtime.context import Context
+from ..types import BOOL, FLOAT, INT, STRING, Type
 from .latex import Binding, Latex, infix
 from .registry import Effect, T, Trait, builtin
 
@@ -72,21 +74,19 @@ _relation("<=", _NUMBERS, operator.le, python="<=", sympy="Le", latex=r"\le")
 _relation(">", _NUMBERS, operator.gt, python=">", sympy="Gt", latex=">")
 _relation(">=", _NUMBERS, operator.ge, python=">=", sympy="Ge", latex=r"\ge")
 
-builtin(
-    "=",
-    (T, T),
-    BOOL,
-    emit=nested.equal,
-    effects=Effect.HEAP | Effect.BOXED,
-    python="(equal({meter}, {}, {}))",
-    traits=_EQUALITY,
-)
-builtin(
-    "!=",
-    (T, T),
-    BOOL,
-    emit=lambda context, a, b: ~nested.equal(context, a, b),
-    effects=Effect.HEAP | Effect.BOXED,
-    python="(not equal({meter}, {}, {}))",
-    traits=_EQUALITY,
-)
+
+def _equality(type_: Type, equal: Callable[[Context, Any, Any], Val], effects: Effect) -> None:
+    for name, emit, word in [("=", equal, ""), ("!=", lambda *given: ~equal(*given), "not ")]:
+        builtin(
+            name,
+            (type_, type_),
+            BOOL,
+            emit=emit,
+            effects=effects,
+            python=f"({word}equal({{meter}}, {{}}, {{}}))",
+            traits=_EQUALITY,
+        )
+
+
+_equality(STRING, lambda context, a, b: strings.equal(context, a.address, b.address), Effect.HEAP)
+_equality(T, nested.equal, Effect.HEAP | Effect.BOXED)

@@ -56,7 +56,10 @@ class Overload:
     """
     effects: Effect = Effect.NONE
     folds: bool = False
-    """Whether it takes two arguments or more, combining them from the left."""
+    """Whether it takes two arguments or more, combining them from the left.
+
+    One with effects must be associative, as the checker nests its calls to take two each.
+    """
     python: str | Callable[..., Any] = ""
     """The Python form: a function for exports to copy, or code with `{}` for each argument.
 

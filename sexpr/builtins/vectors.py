@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..emit.code import Code, Var
@@ -161,8 +161,44 @@ builtin(
 )
 
 
+builtin(
+    "vector-of",
+    (Vector(T),),
+    Vector(T),
+    emit=lambda context, vector: vector.slice(0, vector.length).address,
+    effects=ALLOCATES,
+    python="new_vector({meter}, {})",
+)
+
+
+def emit_append(context: Context, left: Elements, right: Elements) -> Val:
+    both = vectors.new_vector(context, left.element, left.length + right.length)
+    context.code.copy(both[0].address, left[0].address, left.length * left.stride)
+    context.code.copy(both[left.length].address, right[0].address, right.length * right.stride)
+    return both.address
+
+
+def appended(meter: Meter, left: Sequence[Any], right: Sequence[Any]) -> list[Any]:
+    return new_vector(meter, [*left, *right])
+
+
+builtin(
+    "append",
+    (Vector(T), Vector(T)),
+    Vector(T),
+    emit=emit_append,
+    effects=ALLOCATES,
+    folds=True,
+    python=appended,
+)
+
+
+def require_part(context: Context, whole: Elements, start: Val, below: Val) -> None:
+    context.stop_if((start < 0) | (start > below) | (below > whole.length), Cause.INDEX)
+
+
 def _emit_slice(context: Context, vector: Elements, start: Val, below: Val) -> Val:
-    context.stop_if((start < 0) | (start > below) | (below > vector.length), Cause.INDEX)
+    require_part(context, vector, start, below)
     return vector.slice(start, below - start).address
 
 
@@ -177,29 +213,35 @@ builtin(
 )
 
 
-def _emit_sort(context: Context, vector: Elements) -> Val:
-    """Sort a copy by heapsort, which needs no stack and has no slow inputs."""
-    code, heap = context.code, vector.slice(0, vector.length)
+def emit_sort(context: Context, vector: Elements) -> Val:
+    heap = vector.slice(0, vector.length)
+    heapsort(context.code, heap, lambda a, b: _rank(a) < _rank(b))
+    return heap.address
+
+
+def heapsort(code: Code, heap: Elements, is_less: Callable[[Val, Val], Val]) -> None:
+    """Sort in place, by a method that needs no stack and has no slow inputs."""
     with code.count(heap.length / 2 - 1, -1, -1) as root:
-        _sift_down(code, heap, root, heap.length)
+        _sift_down(code, heap, root, heap.length, is_less)
     with code.count(heap.length - 1, 0, -1) as last:
         exchange(heap[0], heap[last])
-        _sift_down(code, heap, code.constant(0), last)
-    return heap.address
+        _sift_down(code, heap, code.constant(0), last, is_less)
 
 
 def exchange(first: Var, second: Var) -> None:
     first.value, second.value = second.value, first.value
 
 
-def _sift_down(code: Code, heap: Elements, root: Val, size: Val) -> None:
+def _sift_down(
+    code: Code, heap: Elements, root: Val, size: Val, is_less: Callable[[Val, Val], Val]
+) -> None:
     parent = code.variable(root)
     with code.loop() as done:
         left = 2 * parent.value + 1
         code.jump_if(left >= size, done)
         right = (left + 1).min(size - 1)
-        child = (_rank(heap[right].value) > _rank(heap[left].value)).select(right, left)
-        code.jump_if(_rank(heap[child].value) <= _rank(heap[parent.value].value), done)
+        child = is_less(heap[left].value, heap[right].value).select(right, left)
+        code.jump_if(~is_less(heap[parent.value].value, heap[child].value), done)
         exchange(heap[child], heap[parent.value])
         parent.value = child
 
@@ -217,7 +259,7 @@ for _sortable in map(Vector, (INT, FLOAT, BOOL)):
         "sort",
         (_sortable,),
         _sortable,
-        emit=_emit_sort,
+        emit=emit_sort,
         effects=ALLOCATES,
         python="new_vector({meter}, sorted({}, key=rank))",
     )

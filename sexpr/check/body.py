@@ -23,6 +23,7 @@ from .calls import call_builtin, call_helper, force
 from .conversions import join
 from .foreign_words import OUR_WORDS
 from .places import IGNORED, INFERRED, describe, fit
+from .reserved import FIRST_WORDS
 from .scope import Member, NamedConstant, Scope, Uses
 from .special import SPECIAL_FORMS
 from .types import shallow
@@ -157,8 +158,10 @@ class Body:
         """What a name means after a parenthesis; so an input `max` does not hide the builtin."""
         name, helpers, built_in = head.name, self.scope.helpers, self._built_in
         lazy = {key: variable for key, variable in self._innermost(name).items() if variable.lazy}
-        if name not in lazy and name not in helpers and name not in built_in:
-            matches = list(dict.fromkeys([*lazy, *helpers.matches(name), *built_in.matches(name)]))
+        if name not in lazy and name not in helpers and name not in FIRST_WORDS:
+            own = [*lazy, *helpers.matches(name)]
+            ours = [word for word in built_in.matches(name) if not own or word in FIRST_WORDS]
+            matches = list(dict.fromkeys([*own, *ours]))
             if not matches:
                 self._explain(head, called=True)
             known = chain(self._local_names(lazy=True), built_in, helpers)
@@ -195,6 +198,9 @@ class Body:
             raise error(f"there is no `{name}`; write {ours}", symbol.span)
 
     def _read(self, symbol: Symbol) -> Expression:
+        is_name = self._innermost(symbol.name) or self.scope.values.matches(symbol.name)
+        if not is_name and (number := symbol.as_number()):
+            return literal(number.value)
         match self.lookup(symbol):
             case Variable(lazy=True):
                 raise error(f"`{symbol.name}` is Lazy; evaluate it with ({symbol})", symbol.span)

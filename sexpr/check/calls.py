@@ -76,9 +76,20 @@ def call_builtin(body: Body, name: str, form: Form) -> Expression:
         body.uses.setdefault(Capability.RANDOM, form.items[0].span)
     if Effect.WRITES in effects and (owner := _read_only_owner(applied.arguments[0])):
         raise error(f"this vector belongs to {owner}; change a copy of it", nodes[0].span)
+    if effects and applied.builtin.folds:
+        return _in_halves(applied, applied.arguments)
     if Trait.INSPECTS in applied.builtin.traits:
         return replace(applied, arguments=(_frozen(applied.arguments[0]), *applied.arguments[1:]))
     return applied
+
+
+def _in_halves(call: Apply, arguments: Sequence[Expression]) -> Expression:
+    """An associative builtin's call as nested calls of two arguments, no deeper than needed."""
+    if len(arguments) == 1:
+        return arguments[0]
+    middle = (len(arguments) + 1) // 2
+    halves = _in_halves(call, arguments[:middle]), _in_halves(call, arguments[middle:])
+    return replace(call, arguments=halves)
 
 
 def is_connective(name: str) -> bool:

@@ -59,6 +59,8 @@ class ComponentSet:
         return list(dict.fromkeys(component for group in groups.values() for component in group))
 
     def _groups(self, node: Node, parameters: Names[None]) -> list[list[Component]]:
+        if isinstance(node, Symbol) and not self._by_name.matches(node.name):
+            node = node if parameters.matches(node.name) else node.as_number() or node
         if isinstance(node, Constant | VectorForm):
             spellings = [str(node)]
             if isinstance(node, Constant) and type(node.value) is int:

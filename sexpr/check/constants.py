@@ -16,7 +16,8 @@ from ..syntax.forms import Constant, Form, Node, label, split_options
 from ..syntax.source import Span
 from ..typed.expressions import Box, Expression, Function, Literal, VectorOf
 from ..typed.problem import Limits
-from ..types import ANY, FLOAT, INT, NEVER, Compound, Type, Value, Vector, erase
+from ..types import ANY, FLOAT, INT, NEVER, Compound, Type, Value, Vector, erase, inside_any
+from ..types.dynamic import Typed
 from .body import Body
 from .building import BROKEN
 from .conversions import apply
@@ -179,9 +180,12 @@ class Constants:
                 raise error(f"constants hold more than {self._ceiling:,} elements in all", span)
         if not isinstance(value, list | tuple):
             return value
-        if all(isinstance(item, int | float) for item in value):
-            return tuple(value)
-        return tuple([self._keep(item, span) for item in value])
+        is_flat = all(isinstance(item, int | float) for item in value)
+        kept = tuple(value if is_flat else [self._keep(item, span) for item in value])
+        # In an Any a vector takes the type that its elements show, but nothing shows a pair.
+        if isinstance(value, Typed) and _holds_pairs(value.type):
+            return inside_any(kept, value.type)
+        return kept
 
     def _column(self, form: Form) -> Literal:
         arguments, options = split_options(form.arguments, ["encoding"])
@@ -225,6 +229,10 @@ def _written_value(expression: Expression) -> object:
             values = [_written_value(item) for item in items]
             return _NOT_WRITTEN if _NOT_WRITTEN in values else values
     return _NOT_WRITTEN
+
+
+def _holds_pairs(type_: Type) -> bool:
+    return _holds_pairs(type_.element) if isinstance(type_, Vector) else isinstance(type_, Compound)
 
 
 def _may_share(type_: Type) -> bool:

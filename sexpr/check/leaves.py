@@ -9,14 +9,16 @@ from typing import Any
 
 from ..declare.declarations import Ephemeral, Literals
 from ..syntax.diagnostics import already_reported, error
-from ..syntax.forms import Constant, Form, Node
+from ..syntax.forms import Constant, Form, Node, Symbol
 from ..syntax.names import Names
 from ..typed.expressions import Function, Literal, NodeValue
 from ..typed.vocabulary import Choice, Distribution, Kind, Normal, Uniform
-from ..types import ANY, BOOL, FLOAT, INT, NEVER, Enumeration, Type, Value, erase
+from ..types import ANY, BOOL, FLOAT, INT, NAMED_TYPES, NEVER, Enumeration, Type, Value, erase
 from .components import Component
 from .constants import Constants
 from .places import INFERRED
+from .reserved import FIRST_TYPES
+from .scope import Scope
 
 _DISTRIBUTIONS = Names({name: name for name in ("uniform", "normal", "choice")})
 
@@ -30,7 +32,7 @@ def literal_components(
     """
     nodes = literals.items
     stated: Type = ANY
-    if constants.scope.types.is_type(nodes[0]):
+    if _states_a_type(nodes[0], constants.scope):
         stated = constants.scope.types.resolve(nodes[0], constants.diagnostics)
         if stated == NEVER:
             raise already_reported()
@@ -47,6 +49,21 @@ def literal_components(
             type_, value = found.type, found.value
         component = _literal_component(type_.write(value), type_, value)
         yield replace(component, span=node.span, is_spelt_as_value=True)
+
+
+def _states_a_type(node: Node, scope: Scope) -> bool:
+    """Whether the first item of `literals` is a type. A file's own names hide the later types."""
+    match node:
+        case Form([Symbol(name), *_]) if scope.helpers.matches(name) and not node.is_a("vector"):
+            return False
+        case Symbol(name) if scope.values.matches(name):
+            meanings = scope.types.names.matches(name)
+            if all(
+                each not in FIRST_TYPES and scope.types.names[each] is NAMED_TYPES.get(each)
+                for each in meanings
+            ):
+                return False
+    return scope.types.is_type(node)
 
 
 def member_components(enum: Enumeration) -> list[Component]:

@@ -7,24 +7,20 @@ from collections.abc import Container
 from ..declare.declarations import TypeName
 from ..syntax.diagnostics import Diagnostics, SourceError, error
 from ..syntax.forms import Form, Node, Symbol, label
-from ..syntax.names import Names
+from ..syntax.names import Names, fold
 from ..syntax.source import Span
 from ..types import (
-    ANY,
     CONSTRUCTORS,
     NAMED_TYPES,
     NEVER,
-    TYPE_OF_SCALAR,
     Enumeration,
     Newtype,
     Type,
 )
+from .reserved import FIRST_TYPES
 
 MAX_TYPE_DEPTH = 16
 MAX_MEMBERS = 4_096
-
-_RESERVED = {type_.name for type_ in (ANY, *TYPE_OF_SCALAR.values())}
-"""The types that no file may declare. A file may hide any other, so a new one breaks no file."""
 
 
 class Types:
@@ -35,12 +31,13 @@ class Types:
     ) -> None:
         self._excused = excused
         self.names: Names[Type | TypeName] = Names({each.name: each for each in declared})
+        taken = {fold(each.name) for each in declared}
         for name, built_in in NAMED_TYPES.items():
-            if name in _RESERVED or name not in self.names:
+            if name in FIRST_TYPES or fold(name) not in taken:
                 self.names[name] = built_in
         for each in declared:
             with diagnostics:
-                if each.name in _RESERVED:
+                if each.name in FIRST_TYPES:
                     raise error(f"`{each.name}` is a built-in type", each.span)
                 self._named(each.name, each.span, ())
         self.enums = [t for t in self.names.values() if isinstance(t, Enumeration)]

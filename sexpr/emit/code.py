@@ -145,8 +145,11 @@ class Code:
         return variable
 
     def table(self, numbers: np.ndarray[Any, Any]) -> Val:
-        """The address of a constant copy of an array."""
-        return Val(self.builder, constant_bytes(self.module, numbers.tobytes()))
+        """The address of a constant copy of an array. A module holds equal arrays once."""
+        tables = self.module.tables = getattr(self.module, "tables", {})
+        if (content := numbers.tobytes()) not in tables:
+            tables[content] = constant_bytes(self.module, content)
+        return Val(self.builder, tables[content])
 
     def call(self, function: IrFunction, *arguments: Operand) -> Val:
         typed = zip(arguments, function.function_type.args, strict=True)

@@ -101,6 +101,7 @@ class Val:
     __xor__ = __rxor__ = _arithmetic("xor")
     __lshift__, __rshift__ = _arithmetic("shl"), _arithmetic("lshr")
     signed_shift = _arithmetic("ashr")
+    unsigned_quotient = _arithmetic("udiv")
     __lt__, __le__, __gt__, __ge__ = map(_comparison, ("<", "<=", ">", ">="))
     eq, ne = _comparison("=="), _comparison("!=")
 
@@ -114,7 +115,7 @@ class Val:
         return self.intrinsic("fabs") if self.is_float else (self < 0).select(-self, self)
 
     def below(self, limit: Operand) -> Val:
-        """Whether `0 <= self < limit`, for a limit that is not negative."""
+        """Whether this is less when both are unsigned: `0 <= self < limit`, for a usual limit."""
         return self.wrap(self.builder.icmp_unsigned("<", self.ir, self.like(limit).ir))
 
     def min(self, other: Operand) -> Val:

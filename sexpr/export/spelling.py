@@ -75,7 +75,7 @@ def literal(value: object, type_: Type) -> str:
         if not isinstance(type_, Compound):
             held = type_inside_any(value)
             return f"Boxed('{held}', {literal(value, held)})"
-        return f"({''.join(f'{literal(part, t)}, ' for t, part in type_.typed(value))})"
+        return type_.code_of_constant(literal(part, t) for t, part in type_.typed(value))
     if isinstance(value, float) and not math.isfinite(value):
         return f"({value})".replace("inf", "math.inf").replace("nan", "math.nan")
     return "None" if type_ == ANY and value is False else f"({value!r})"

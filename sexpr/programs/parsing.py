@@ -151,6 +151,8 @@ class _BranchParser:
 
     def readings(self, node: Node) -> list[Reading]:
         match node:
+            case Symbol(name) if not self.names.matches(name) and (number := node.as_number()):
+                found = self.notation.constant(self.branch, number.value)
             case Symbol(name):
                 matches = self.names.matches(name)
                 if not matches and any(name in others for others in self.notation.names):

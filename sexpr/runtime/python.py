@@ -1,7 +1,7 @@
 """The language's rules in plain Python. An exported module gets a copy of those that it uses.
 
 A vector is a list, or a tuple if it is read-only. An Any is its value, with None for nil, except
-that a vector is boxed with its type. A builtin's own Python form stands beside its record.
+that a vector or a pair is boxed with its type. A builtin's Python form stands beside its record.
 """
 
 import contextlib
@@ -9,13 +9,13 @@ import dataclasses
 import math
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 hosts: dict[str, Callable[..., Any]] = {}
 
 
 class Fault(Exception):
-    """The argument is the cause: index, steps, memory, recursion, error, type or read-only."""
+    """The argument is the cause: a word such as index, steps, memory or recursion."""
 
 
 def wrap(n: int) -> int:
@@ -109,9 +109,14 @@ def new_vector(meter: Meter, items: Sequence[Any]) -> list[Any]:
     return list(items)
 
 
+class Pair(NamedTuple):
+    first: Any
+    second: Any
+
+
 @dataclasses.dataclass
 class Boxed:
-    """A vector in an Any."""
+    """A vector or a pair in an Any."""
 
     type: str
     items: Sequence[Any]
@@ -156,7 +161,8 @@ def copy(meter: Meter, value: Any, depth: int = 0) -> Any:
     if not isinstance(value, list | tuple):
         return value
     depth = deeper(depth)
-    return [copy(meter, item, depth) for item in new_vector(meter, value)]
+    items = [copy(meter, item, depth) for item in new_vector(meter, value)]
+    return Pair(*items) if isinstance(value, Pair) else items
 
 
 def equal(meter: Meter, a: Any, b: Any, depth: int = 0) -> bool:
@@ -172,12 +178,17 @@ def equal(meter: Meter, a: Any, b: Any, depth: int = 0) -> bool:
 
 
 def plain(value: Any, depth: int = 0) -> Any:
-    """With every vector as a new list."""
+    """With every vector as a new list, and every pair as a tuple."""
     if isinstance(value, Boxed):
         value = value.items
     if not isinstance(value, list | tuple):
         return value
-    return [plain(item, deeper(depth)) for item in value]
+    items = [plain(item, deeper(depth)) for item in value]
+    return tuple(items) if isinstance(value, Pair) else items
+
+
+def as_character(code: int) -> str | int:
+    return chr(code) if 0 <= code <= 0x10FFFF else code
 
 
 def member_number(member: Any, members: Sequence[str]) -> int:

@@ -49,6 +49,14 @@ class Elements:
         self.context.code.copy(part[0].address, self[start].address, length * self.stride)
         return part
 
+    def view(self, start: Val, length: Val) -> Val:
+        """The address of a read-only slice that shares these elements, and costs as a copy does."""
+        spend(self.context, length.max(1), steps=length)
+        header = Struct(reserve(self.context, length.like(HEADER.itemsize)), HEADER)
+        header["length"], header["capacity"] = length, READ_ONLY
+        header["data"] = self[start].address
+        return header.address
+
 
 def new_vector(context: Context, element: IrType, length: Val) -> Elements:
     """A vector whose elements the caller must fill."""

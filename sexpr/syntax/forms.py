@@ -14,6 +14,9 @@ from .source import Span
 
 Scalar: TypeAlias = bool | int | float | str | None
 
+CHARACTER_NAMES = {" ": "space", "\n": "newline", "\t": "tab", "\r": "return"}
+_HEXADECIMAL = re.compile("[#0][xX]([0-9a-fA-F]+)")
+
 
 @dataclass(slots=True, eq=False)
 class Symbol:
@@ -22,6 +25,14 @@ class Symbol:
 
     def __str__(self) -> str:
         return quote(self.name)
+
+    def as_number(self) -> Constant | None:
+        """The Int that a word such as #x1F or 0x1F is, wherever nothing has that name."""
+        if not (found := _HEXADECIMAL.fullmatch(self.name)):
+            return None
+        if len(found[1].lstrip("0")) > 16:
+            raise error("this integer does not fit in 64 bits", self.span)
+        return Constant((int(found[1], 16) + 2**63) % 2**64 - 2**63, self.span)
 
 
 @dataclass(slots=True, eq=False)
@@ -144,7 +155,15 @@ def write(value: object) -> str:
     return str(value)
 
 
+def write_character(character: str) -> str:
+    """A character as text that reads back as its code point."""
+    return "#\\" + CHARACTER_NAMES.get(character, _visible(character, escape=""))
+
+
 def _delimit(text: str, mark: str) -> str:
     escapes = _ESCAPES | {mark: f"\\{mark}"}
-    inside = (escapes.get(c, c if c.isprintable() else f"\\u{{{ord(c):x}}}") for c in text)
-    return f"{mark}{''.join(inside)}{mark}"
+    return f"{mark}{''.join(escapes.get(c) or _visible(c) for c in text)}{mark}"
+
+
+def _visible(character: str, escape: str = "\\") -> str:
+    return character if character.isprintable() else f"{escape}u{{{ord(character):x}}}"

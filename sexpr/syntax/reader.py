@@ -17,7 +17,7 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 from .diagnostics import SourceError, error
-from .forms import Constant, Form, Keyword, Node, Symbol, VectorForm
+from .forms import CHARACTER_NAMES, Constant, Form, Keyword, Node, Symbol, VectorForm
 from .names import Names
 from .source import Source, Span
 
@@ -30,7 +30,8 @@ INT_RANGE = range(-(2**63), 2**63)
 _CLOSERS = {"(": ")", "[": "]"}
 _ESCAPE = re.compile(r"\\(u\{[0-9a-fA-F]{1,6}\}|[\s\S])|\r\n?")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", '"': '"', "|": "|"}
-_CHARACTERS = Names({"space": " ", "newline": "\n", "tab": "\t", "return": "\r"})
+_CHARACTERS = Names({name: character for character, name in CHARACTER_NAMES.items()})
+_CODE_POINT = re.compile(r"u\{([0-9a-fA-F]{1,6})\}")
 _TRUTHS = {"true": True, "false": False, "nil": None}
 
 
@@ -141,6 +142,8 @@ def _float(text: str, span: Span) -> Constant:
 
 def _character(text: str, span: Span) -> Constant:
     name = text[2:]
+    if (escape := _CODE_POINT.fullmatch(name)) and int(escape[1], 16) <= sys.maxunicode:
+        return Constant(int(escape[1], 16), span)
     character = name if len(name) == 1 else _CHARACTERS.resolve(name, span, "character")
     return Constant(ord(character), span)
 

@@ -5,8 +5,10 @@ Start at `base.py`. The types here are those that the compiler itself needs. Any
 """
 
 from .base import CONSTRUCTORS, NAMED_TYPES, Atom, Type, Value, register
+from .characters import CHAR, CODE_POINTS
 from .distinct import Distinct, Enumeration, Newtype, erase
 from .dynamic import ANY, TYPE_OF_SCALAR, inside_any, type_inside_any, type_of_tag
+from .pairs import Pair
 from .references import Compound, Reference
 from .scalars import BOOL, FLOAT, INT, NEVER, UNIT, Scalar
 from .sequences import STRING, Vector
@@ -15,6 +17,8 @@ from .unification import Bindings, TypeVariable, substitute, unify, variables_in
 __all__ = [
     "ANY",
     "BOOL",
+    "CHAR",
+    "CODE_POINTS",
     "CONSTRUCTORS",
     "FLOAT",
     "INT",
@@ -29,6 +33,7 @@ __all__ = [
     "Distinct",
     "Enumeration",
     "Newtype",
+    "Pair",
     "Reference",
     "Scalar",
     "Type",

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from numbers import Integral
+from typing import Any
 
 from ..syntax.numerals import NUMERAL, Mark, Unreadable
 from .base import Type, Value, register
 from .layout import ANY_TAG, CELL, MAX_NESTING, VECTOR_TAG
-from .references import TYPES_BY_TAG
+from .references import TYPES_BY_TAG, Compound
 from .scalars import BOOL, FLOAT, INT, UNIT
 from .sequences import STRING, Vector
 
@@ -67,17 +68,23 @@ TYPE_OF_SCALAR = {type_.constant_class: type_ for type_ in (BOOL, INT, FLOAT, ST
 TYPES_BY_TAG.update({type_.tag: type_ for type_ in (ANY, *TYPE_OF_SCALAR.values())})
 
 
-class TypedList(list[Value]):
-    """A value in an Any whose parts do not show its type, such as an empty vector of Floats."""
+class Typed:
+    """A value in an Any whose parts do not show its type, as those of a pair never do."""
 
-    def __init__(self, parts: Iterable[Value], type_: Type) -> None:
-        super().__init__(parts)
-        self.type = type_
+    type: Type
+
+
+class _TypedList(Typed, list[Value]):
+    pass
+
+
+class _TypedTuple(Typed, tuple[Value, ...]):
+    pass
 
 
 def type_inside_any(value: Value) -> Type:
     """The type that a Python value has in an Any. A vector has the type that its elements show."""
-    if isinstance(value, TypedList):
+    if isinstance(value, Typed):
         return value.type
     if isinstance(value, list | tuple):
         elements = {BOOL if item is False else type_inside_any(item) for item in value} or {INT}
@@ -87,9 +94,19 @@ def type_inside_any(value: Value) -> Type:
 
 def inside_any(value: Value, type_: Type) -> Value:
     """A value of this type, in a form that keeps the type when it is taken for an Any."""
-    if isinstance(value, list | tuple) and type_ not in (ANY, type_inside_any(value)):
-        return TypedList(value, type_)
-    return value
+    if not isinstance(value, list | tuple) or type_ in (ANY, type_inside_any(value)):
+        return value
+    is_tuple = isinstance(type_, Compound) and type_.container is tuple
+    typed = _TypedTuple(value) if is_tuple else _TypedList(value)
+    typed.type = type_
+    return typed
+
+
+def outside_any(value: Any, type_: Type) -> Any:
+    """The value of this type that an Any holds: the reverse of `inside_any`."""
+    if isinstance(type_, Compound):
+        return type_.container(value)
+    return bool(value) if type_ == BOOL else value
 
 
 def type_of_tag(tag: int) -> Type:

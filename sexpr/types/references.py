@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, cycle
+from itertools import cycle
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,9 +21,7 @@ Part = TypeVar("Part")
 _TOKEN = re.compile(r'[\[\]]|"[^"]*"|[^\s,\[\]]+')
 
 TYPES_BY_TAG: dict[int, Type] = {}
-"""The types whose tags are not worked out from another's. Most draw a tag when they need one."""
-_drawn: dict[Type, int] = {}
-_serials = count(1)
+"""The types whose tags are not worked out from another's. Most enter when they need a tag."""
 
 
 class Reference(Type):
@@ -40,11 +39,11 @@ class Reference(Type):
 
     @property
     def tag(self) -> int:
-        if self not in _drawn:
-            tag = next(_serials) * LAYOUT_TAGS + VECTOR_TAG + self.element.tag % LAYOUT_TAGS
-            TYPES_BY_TAG[tag] = self
-            _drawn.setdefault(self, tag)  # the first thread's stays
-        return _drawn[self]
+        # A hash of the name is the same in every process, and so then is the compiled code.
+        serial = 1 + int.from_bytes(hashlib.sha256(repr(self).encode()).digest()[:5])
+        tag = serial * LAYOUT_TAGS + VECTOR_TAG + self.element.tag % LAYOUT_TAGS
+        TYPES_BY_TAG[tag] = self
+        return tag
 
     def to_elements(self, value: Sequence[Any]) -> Iterable[Value]:
         """The elements that hold a value, of which there are `len(value)`."""
@@ -56,13 +55,15 @@ class Reference(Type):
 
 
 class Compound(Reference):
-    """A type whose values are lists of parts in Python, and are written [1 2 3].
+    """A type whose values are sequences of parts in Python, and are written [1 2 3].
 
     The parts take their types from the arguments in turn, and each converts as its type says.
     """
 
     size: int | None = None
     """The number of parts in every value, or None if it varies."""
+    container: type[list[Any] | tuple[Any, ...]] = list
+    """The class of a value that a caller sees."""
 
     def typed(self, parts: Iterable[Part]) -> Iterator[tuple[Type, Part]]:
         """Each of a value's parts, after its type."""
@@ -73,7 +74,7 @@ class Compound(Reference):
 
     @property
     def blank(self) -> Value:
-        return [type_.blank for type_, _ in self.typed(range(self.size or 0))]
+        return self.container(type_.blank for type_, _ in self.typed(range(self.size or 0)))
 
     @property
     def dimensions(self) -> int:
@@ -88,10 +89,15 @@ class Compound(Reference):
             raise Unreadable
         if depth >= MAX_NESTING:
             raise Unreadable
-        return [t.from_python(without_numpy(part), depth + 1) for t, part in self.typed(given)]
+        parts = [t.from_python(without_numpy(part), depth + 1) for t, part in self.typed(given)]
+        return self.container(parts)
 
     def to_python(self, value: Any) -> Any:
-        return [type_.to_python(part) for type_, part in self.typed(value)]
+        return self.container(type_.to_python(part) for type_, part in self.typed(value))
+
+    def code_of_constant(self, parts: Iterable[str]) -> str:
+        """Code for an export to Python that makes a read-only value from these parts."""
+        return f"({''.join(f'{part}, ' for part in parts)})"
 
     def from_form(self, node: Node, compute: Compute) -> Value:
         if isinstance(node, VectorForm) and self._may_have(node.items):
@@ -119,7 +125,7 @@ class Compound(Reference):
             if token == "]":
                 if not self._may_have(parts):
                     raise self.misplaced()
-                return parts
+                return self.container(parts)
             parts.append(type_.from_tokens(token, rest, depth + 1))
         raise Unreadable("lacks a closing ]; if it holds commas, put the cell in quotes")
 

@@ -69,7 +69,7 @@ SCALAR_BUILTINS = [
     overload
     for name, overloads in BUILTINS.items()
     for overload in overloads
-    if not overload.effects and not name.startswith(("bit-", "shift-"))
+    if not overload.effects and not name.startswith(("bit-", "shift-", "unsigned", "copy"))
     if all(type_ in POINTS for type_ in overload.parameters)
 ]
 
