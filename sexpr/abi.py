@@ -44,6 +44,7 @@ CANDIDATE = np.dtype(
         ("faults", np.int64),  # the cases that faulted
         ("cause", np.int64),  # the `Cause` of the first of them, or 0
         ("abandoned", np.int64),  # 1 when the error passed the bound; other results mean nothing
+        ("work", np.int64),  # the nodes run and steps taken, where cases run one at a time
     ],
     align=True,
 )
@@ -55,6 +56,7 @@ REQUEST = np.dtype(
         ("candidates", ADDRESS),  # CANDIDATE[count]; a batch shares the work of equal subtrees
         ("count", np.int64),
         ("bound", np.float64),  # a candidate is abandoned exactly when its error is above this
+        ("focus", np.int64),  # 0, or k to run only the k-th output, and take the others as expected
         ("errors", ADDRESS),  # out: float64[count, cases], each case's unweighted error
         ("misses", ADDRESS),  # out: uint64[count, ceil(cases / 64)], a bit for each case not hit
         ("outputs", ADDRESS),  # out: ADDRESS[result branches], each of a column [count, cases]

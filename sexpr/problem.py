@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from .cases.cases import Cases, complete
 from .cases.data import from_data
+from .cases.fresh import fresh_cases, redrawable_sources
 from .cases.sources import build_suite
 from .cases.tolerances import scale_for
 from .check.scope import ScopedProblem
@@ -101,6 +102,17 @@ class Problem:
                 "error, or in Python use with_cases or with_fitness"
             )
         return self._cases
+
+    @cached_property
+    def can_draw_cases(self) -> bool:
+        """Whether the training cases come from a sample that could give more, natively."""
+        is_native = not (self.has_host_data or self.calls_python)
+        return is_native and bool(redrawable_sources(self.checked))
+
+    @cached_property
+    def fresh_cases(self) -> Cases | None:
+        """More cases like the training ones, on which a search may test its solutions."""
+        return fresh_cases(self.checked) if self.can_draw_cases else None
 
     @cached_property
     def notation(self) -> Notation:

@@ -33,7 +33,7 @@ class Score:
         cls, program: Program, cases: Cases, record: Any, errors: NDArray[np.float64] | None = None
     ) -> Score:
         """Make a score from the scorer's CANDIDATE record for this program."""
-        _, _, error, hits, faults, cause, _ = record.item()
+        _, _, error, hits, faults, cause, *_ = record.item()
         known = (program, cases) if errors is None else errors
         return cls(error, hits, cases.count, faults, Cause(cause) if cause else None, known)
 

@@ -113,10 +113,10 @@ def test_a_fitness_function_searches_exactly_as_the_same_error_form_does(strateg
     hosted = native.with_fitness(lambda p: calls.append(p) or distances(p), cases=4)
     expected, found = (search.run(p, strategy, budget=150, seed=1) for p in (native, hosted))
     assert calls
-    assert (found.program, found.score, found.processed) == (
+    assert (found.program, found.score, found.solved_at) == (
         expected.program,
         expected.score,
-        expected.processed,
+        expected.solved_at,
     )
 
 

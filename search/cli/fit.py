@@ -16,7 +16,7 @@ from sexpr.tables.decoding import UTF_8
 from ..results.wording import result_fields
 from .new import write_new
 from .options import BudgetOption, JsonOption, SecondsOption, SeedOption, StrategyOption
-from .output import err, print_fields, print_json, printable
+from .output import err, print_fields, print_front, print_json, printable
 from .run import exit_if_interrupted, result_json, watch_search
 
 if TYPE_CHECKING:
@@ -73,6 +73,7 @@ def fit(
         quality = f"{trained:.4f} in training" + ("" if held is None else f", {held:.4f} held out")
         label = "R²" if measure == "r2" else measure
         print_fields([*result_fields(result), (label, quality), ("again", _command(path, table))])
+        print_front(result)
     exit_if_interrupted(result)
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import math
+import os
+import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -11,10 +13,18 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from sexpr.programs.drawing import abridge
 from sexpr.syntax.diagnostics import printable as printable
+from sexpr.syntax.indenting import indented
+
+from ..results.wording import front_table
 
 if TYPE_CHECKING:
     from sexpr import Program, Score
+
+    from ..results.result import Result
+
+_NARROWEST = 30
 
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
@@ -30,11 +40,29 @@ def print_json(result: Any) -> None:
 
 
 def print_fields(fields: Iterable[tuple[str, str]]) -> None:
-    """Print a label and its text on each line. Long text is unbroken, so it can be copied."""
+    """Print a label and its text on each line. A program is indented to the terminal's width."""
     rows = list(fields)
     width = max(cell_len(label) for label, _ in rows) + 2
     for label, text in rows:
-        out.print(Text.assemble((_pad(printable(label), width), "bold"), printable(text)))
+        first, *others = indented(text, _room(width)) if label == "program" else [text]
+        out.print(Text.assemble((_pad(printable(label), width), "bold"), printable(first)))
+        for line in others:
+            out.print(" " * width + printable(line))
+
+
+def print_front(result: Result) -> None:
+    """A short table of the front, with each program cut to the terminal's width."""
+    header, *rows = front_table(result) or [[]]
+    if rows:
+        used = sum(max(map(len, column)) + 2 for column in [*zip(header, *rows, strict=True)][:-1])
+        out.print()
+        print_table(header, ([*row[:-1], abridge(row[-1], _room(used))] for row in rows))
+
+
+def _room(used: int) -> int:
+    """Count the columns left on a line. In a file or a pipe lines have no end, for scripts."""
+    has_width = out.is_terminal or "COLUMNS" in os.environ
+    return max(out.width - used, _NARROWEST) if has_width else sys.maxsize
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

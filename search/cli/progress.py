@@ -69,7 +69,7 @@ def resumable(folder: Path | None) -> Iterator[None]:
 
 def _line(progress: Progress) -> str:
     done = f"{progress.processed:,}"
-    if progress.budget:
-        done += f" ({progress.processed / progress.budget:.0%})"
+    if progress.share is not None:
+        done += f" ({progress.share:.0%})"
     best = f"error {number(progress.error)}, {progress.hits:,} hits, {progress.size} nodes"
     return f"{progress.seconds:.1f} s  {done} candidates  best: {best}"

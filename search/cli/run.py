@@ -24,12 +24,13 @@ from .options import (
     load_problem,
     read_program,
 )
-from .output import print_fields, print_json, score_json
+from .output import print_fields, print_front, print_json, score_json
 from .progress import announce_compiling, live_progress, resumable
 
 if TYPE_CHECKING:
     from sexpr import Problem, Program
 
+    from ..engine.archive import Scored
     from ..results.result import Result
 
 
@@ -89,6 +90,7 @@ def conduct_run(search: Callable[..., Result], folder: Path | None, as_json: boo
             print_json(result_json(result))
         else:
             print_fields(result_fields(result))
+            print_front(result)
 
     with resumable(folder):
         try:
@@ -131,18 +133,22 @@ def result_json(result: Result) -> dict[str, Any]:
         "seed": result.seed,
         "islands": result.islands,
         "processed": result.processed,
+        "solved_at": result.solved_at,
         "generated": result.generated,
         "mean_size": result.mean_size,
         "seconds": result.seconds,
         "stopped": result.stopped,
         "faulted": {cause.name.lower(): count for cause, count in result.faults.items()},
         "contradictions": 0 if result.score.solved else len(program.problem.cases.contradictions),
-        "front": [
-            score_json(each, score) | {"program": str(each)} | _holdout_json(each)
-            for each, score in result.front
-        ],
+        "front": list(map(_scored_json, result.front)),
+        "larger": list(map(_scored_json, result.larger)),
     }
     return report | _holdout_json(program)
+
+
+def _scored_json(scored: Scored) -> dict[str, Any]:
+    program, score = scored
+    return score_json(program, score) | {"program": str(program)} | _holdout_json(program)
 
 
 def _holdout_json(program: Program) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -27,13 +27,23 @@ class Scored(NamedTuple):
     score: Score
 
 
+class Holder(Struct):
+    """A place for one program."""
+
+    pool: Pool
+    doubt: int
+    """How many fresh cases the program fails, if it is a solution that was tested on them."""
+
+
 class Archive(Struct):
     """The best program so far, and the best of each small size."""
 
-    best: Pool
-    leader: Pool
+    best: Holder
+    leader: Holder
     """The best of the search's own candidates. Only this one may steer the search, so that a
     program offered when it was stopped does not change how it goes on."""
+    reported: Holder
+    """The program that led the result when the search last stopped."""
     hits_to_solve: int
     """The number of cases, or -1 where nothing is ever solved."""
     members: Array[Member]
@@ -45,28 +55,44 @@ class Archive(Struct):
     def __init__(self, problem: Problem, space: Space) -> None:
         nodes = LARGEST * (LARGEST + 1) // 2
         super().__init__(
-            best=space.pool(1),
-            leader=space.pool(1),
             hits_to_solve=-1 if problem.checked.scoring.open_ended else len(problem.cases),
             members=np.zeros(LARGEST + 1, CANDIDATE),
             least=np.full(LARGEST + 1, math.inf),
             ops=np.zeros(nodes, OPCODE),
             values=np.zeros(nodes, VALUE),
+            **{name: Holder(pool=space.pool(1)) for name in ("best", "leader", "reported")},
         )
         self._problem, self._space = problem, space
 
-    def offer(self, scored: Scored) -> None:
-        """Take in a program that was scored outside the loop, on all the cases."""
+    def offer(
+        self, holder: Holder, scored: Scored, doubt: int = 0, is_tidier: bool = False
+    ) -> None:
+        """Give a holder a program that was scored outside the loop, if that beats its own.
+
+        A solution that `is_tidier`, as by rounder constants, also replaces one of its own size.
+        """
         program, score = scored
+        if is_tidier and score.solved and self.standing(holder)[:3] == (0, doubt, program.size):
+            holder.pool.count = 0
         pool = self._space.pool(1)
         self._space.add(pool, program)
-        pool.scores[0] = 0, program.size, score.error, score.hits, score.faults, score.cause or 0, 0
-        keep_if_better(self, self.best, pool, 0, pool.scores[:1])  # type: ignore[arg-type]
+        fields = score.error, score.hits, score.faults, score.cause or 0
+        pool.scores[["error", "hits", "faults", "cause"]] = fields
+        keep_if_better(self, holder, pool, 0, pool.scores[:1], doubt)  # type: ignore[arg-type]
 
-    def scored(self, holder: Pool) -> Scored:
-        """The program in `best` or in `leader`, with its score."""
-        program = self._problem.program(*holder.nodes(0))
-        return Scored(program, Score.of(program, self._problem.cases, holder.scores[0]))
+    def scored(self, holder: Holder) -> Scored | None:
+        """The program in a holder with its score, or None if it has none yet."""
+        if not holder.pool.count:
+            return None
+        program = self._problem.program(*holder.pool.nodes(0))
+        return Scored(program, Score.of(program, self._problem.cases, holder.pool.scores[0]))
+
+    def standing(self, holder: Holder) -> tuple[float, ...]:
+        """A key that is least for the best program, in the order of `beats`."""
+        if not holder.pool.count:
+            return (2,)
+        error, hits, size = holder.pool.scores[0][["error", "hits", "size"]].item()
+        return (0, holder.doubt, size, error) if hits == self.hits_to_solve else (1, error, size)
 
     def by_size(self) -> Iterator[Scored]:
         """Each small program that beat all smaller ones, with its score on the search's sample."""
@@ -77,46 +103,35 @@ class Archive(Struct):
             yield Scored(program, Score.of(program, self._problem.cases, record))
 
 
-def rank(scored: Scored) -> tuple[float, ...]:
-    """Least for the best: the smallest solution, or else the least error and the fewest nodes."""
-    program, score = scored
-    return (0, program.size, score.error) if score.solved else (1, score.error, program.size)
-
-
-def front_of(programs: Iterable[Scored]) -> tuple[Scored, ...]:
-    """The best, after those that are smaller than it and better than all that are no larger."""
-    ranked = sorted(programs, key=rank)
-    best = ranked[0]
-    front: list[Scored] = []
-    for each in sorted(ranked, key=lambda each: (each.program.size, each.score.error)):
-        least = front[-1].score.error if front else math.inf
-        if each.program.size < best.program.size and best.score.error < each.score.error < least:
-            front.append(each)
-    return (*front, best)
-
-
 @kernel
-def beats(archive: Archive, member: Member, holder: Pool) -> bool:
-    """Whether the member comes before the holder's one program, in the order of `rank`."""
-    if holder.count == 0:
+def beats(archive: Archive, member: Member, doubt: int, holder: Holder) -> bool:
+    """Whether a member comes before the holder's program.
+
+    Solutions come first, by their doubt and then their size. Others go by error and then size.
+    """
+    if holder.pool.count == 0:
         return True
-    held = holder.members[0]
+    held = holder.pool.members[0]
     solves, is_solved = member.hits == archive.hits_to_solve, held.hits == archive.hits_to_solve
     if solves != is_solved:
         return solves
+    if solves and doubt != holder.doubt:
+        return doubt < holder.doubt
     if solves and member.size != held.size:
         return member.size < held.size
     return member.error < held.error or (member.error == held.error and member.size < held.size)
 
 
 @kernel
-def keep_if_better(archive: Archive, holder: Pool, pool: Pool, index: int, score: Member) -> None:
+def keep_if_better(
+    archive: Archive, holder: Holder, pool: Pool, index: int, score: Member, doubt: int
+) -> None:
     """Put a program in the holder, if its score on all the cases beats the one that is there."""
-    if beats(archive, score, holder):
-        holder.used = 0
-        put(holder, 0, pool, index)
-        holder.members[0] = score
-        holder.members[0].start = 0
+    if beats(archive, score, doubt, holder):
+        holder.pool.used, holder.doubt = 0, doubt
+        put(holder.pool, 0, pool, index)
+        holder.pool.members[0] = score
+        holder.pool.members[0].start = 0
 
 
 @kernel

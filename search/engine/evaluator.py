@@ -8,19 +8,24 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from sexpr import Cases
 from sexpr.abi import CANDIDATE, REQUEST, Status
 
 from ..jit import Array, Ints, Shorts, Struct, kernel
+from ..settings.spec import MOST
 from ..trees.pool import Member, Pool
 from .memo import Memo
 from .trial import Detail, Trial
 
+PAUSED = int(Status.DONE)
+NEEDS_PYTHON, NEEDS_SAMPLE, NEEDS_FRESH = -1, -2, -3
+"""The loop returns one of these four, or the status of a scorer that failed."""
 _CHUNK = 4096
 _CHUNK_WORDS = 1 << 20
 
 
 class Session(Protocol):
-    """What a search needs of the scorer: see `sexpr.native.abi`."""
+    """What a search needs of the scorer: see `sexpr.abi`."""
 
     @property
     def function(self) -> int: ...
@@ -39,6 +44,7 @@ class Request(Struct):
     candidates: Array[Member]
     count: int
     bound: float
+    focus: int
     errors: int
     misses: int
     outputs: int
@@ -55,7 +61,7 @@ class ScorerCall(Struct):
     rows: Ints
     errors: int
     outputs: int
-    """These two are what the request holds when it asks for them."""
+    """The addresses that the request holds when it asks for errors, and for outputs."""
 
     def __init__(self, session: Session, detail: Detail, words: int) -> None:
         rows = np.zeros(words, np.int64)
@@ -73,12 +79,17 @@ class Evaluator(Struct):
     is_state = False
 
     whole: ScorerCall
-    """On every case. Its request holds the work that is still allowed."""
+    """The call on every training case. Its request holds the work that is still allowed."""
     sampled: ScorerCall
-    """On the trial's sample, if that is partial, and else the same."""
+    """The call on the trial's sample, which at first may be the same one."""
     edition: int
-    """Of that sample."""
-    is_verifying: bool
+    """The edition of the sample that `sampled` scores on."""
+    fresh: ScorerCall
+    fresh_count: int
+    """How many fresh cases there are, or -1 until they have been drawn."""
+    test: Array[Member]
+    doubt: int
+    """How many fresh cases the program that was last tested on them fails."""
     verdicts: Array[Member]
     """The score of the program being verified, and a copy of it from before the last repeat."""
     jobs: Array[Member]
@@ -86,17 +97,23 @@ class Evaluator(Struct):
     memo: Memo
     chunk: int
     quota: int
-    """Candidates left in this slice."""
+    """How many more candidates this slice may count."""
+    most_work: int
+    """The limit on a run that states none of its own."""
     least_work_left: int
     """The slice also ends when the request's `work_left` has fallen to this."""
 
     def __init__(self, trial: Trial, session: Session) -> None:
-        words, is_partial = trial.batch.row_words, trial.sample.is_partial
+        words, is_partial = trial.detail.words(trial.sample.capacity), trial.sample.is_partial
         chunk = min(_CHUNK, max(1, _CHUNK_WORDS // max(words, 1)))
         super().__init__(
-            jobs=np.zeros(chunk, CANDIDATE), verdicts=np.zeros(2, CANDIDATE), chunk=chunk
+            jobs=np.zeros(chunk, CANDIDATE),
+            verdicts=np.zeros(2, CANDIDATE),
+            chunk=chunk,
+            fresh_count=-1,
+            most_work=MOST,
         )
-        self._words = chunk * words
+        self._words, self.test = chunk * words, np.zeros(1, CANDIDATE)
         if is_partial:
             self.whole = ScorerCall(session, Detail.MISSES, Detail.MISSES.words(trial.cases))
         else:
@@ -107,19 +124,47 @@ class Evaluator(Struct):
         )
 
     def take_sample(self, trial: Trial) -> None:
-        problem = trial.problem
-        cases = problem.cases.take(np.asarray(trial.sample.cases))
-        session = problem.session(trial.space.largest, cases)
-        session.request["cancel"] = self.whole.session.cancel.ctypes.data
-        self.sampled, self.edition = (
-            ScorerCall(session, trial.detail, self._words),
-            trial.sample.edition,
-        )
+        """Make ready to score on the trial's current sample."""
+        sample, cases = trial.sample, trial.problem.cases
+        if sample.is_partial:
+            cases = cases.take(np.asarray(sample.cases))
+        if (learned := sample.count - sample.drawn) and (fresh := trial.problem.fresh_cases):
+            cases = cases.joined(fresh.take(np.asarray(sample.counterexamples)[:learned]))
+        self.sampled = self._call_on(trial, cases, trial.detail, self._words)
+        self.edition = sample.edition
+
+    def draw_fresh(self, trial: Trial) -> None:
+        """Make ready to test solutions on fresh cases."""
+        if cases := trial.problem.fresh_cases:
+            self.fresh = self._call_on(trial, cases, Detail.MISSES, Detail.MISSES.words(len(cases)))
+        self.fresh_count = len(cases or ())
 
     def check(self, status: int) -> None:
         """Raise what made the scorer fail, if it did."""
         if status != Status.DONE:
-            (self.whole if self.is_verifying else self.sampled).session.check(status)
+            for scorer in filter(None, (self.sampled, self.whole)):
+                scorer.session.check(status)
+
+    def _call_on(self, trial: Trial, cases: Cases, detail: Detail, words: int) -> ScorerCall:
+        session = trial.problem.session(trial.space.largest, cases)
+        session.request["cancel"] = self.whole.session.cancel.ctypes.data
+        return ScorerCall(session, detail, words)
+
+
+@kernel
+def call_beside(
+    evaluator: Evaluator,
+    scorer: ScorerCall,
+    pool: Pool,
+    jobs: Array[Member],
+    count: int,
+    bound: float,
+) -> int:
+    """Call any of the evaluator's scorers, within the work that the slice still allows."""
+    scorer.request.work_left = evaluator.whole.request.work_left
+    status = call(scorer, pool, jobs, count, bound)
+    evaluator.whole.request.work_left = scorer.request.work_left
+    return status
 
 
 @kernel

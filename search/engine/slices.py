@@ -9,8 +9,8 @@ from time import perf_counter
 from sexpr.abi import Status
 
 from ..settings.spec import MOST
-from .evaluator import Evaluator, Session
-from .loop import NEEDS_PYTHON, NEEDS_SAMPLE, PAUSED, advance
+from .evaluator import NEEDS_FRESH, NEEDS_SAMPLE, PAUSED, Evaluator, Session
+from .loop import advance
 from .trial import Trial
 
 SLICE = 0.05
@@ -27,9 +27,10 @@ class Slicer:
     Its candidates are then scored one by one on another thread, so that this one can take signals.
     """
 
-    def __init__(self, trial: Trial, session: Session) -> None:
+    def __init__(self, trial: Trial, session: Session, most_work: int | None) -> None:
         self._trial, self._session = trial, session
         self._evaluator = Evaluator(trial, session)
+        self._evaluator.most_work = most_work or MOST
         self._chunk, self._quota = self._evaluator.chunk, 1
         self._heavy_until = 0
         self._least: int = getattr(session, "least_batch", 1)
@@ -62,9 +63,11 @@ class Slicer:
 
     def _run_here(self, until: int) -> int:
         trial, ends = self._trial, perf_counter() + SLICE
-        while (status := advance(trial, self._evaluator, until)) in (NEEDS_PYTHON, NEEDS_SAMPLE):
+        while (status := advance(trial, self._evaluator, until)) < 0:
             if status == NEEDS_SAMPLE:
                 self._evaluator.take_sample(trial)
+            elif status == NEEDS_FRESH:
+                self._evaluator.draw_fresh(trial)
             else:
                 trial.make_room()
                 trial.state.serve(trial)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
 
 from sexpr.syntax.diagnostics import Diagnostics
 
 from ..operators.initialisation import Grow, Initialisation
 from ..settings.spec import Between, Settings
 from ..trees.space import TALLEST
+from .archive import Scored
 from .trial import Detail, State, Trial
 
 if TYPE_CHECKING:
@@ -20,19 +21,33 @@ DEFAULT_STRATEGY = "auto"
 THESIS_BUDGET = 25_500
 
 
+class UsualLimits(NamedTuple):
+    budget: int | None = None
+    seconds: float | None = None
+    work: int | None = None
+
+
 @dataclass(frozen=True)
 class Strategy(Settings):
     noun = "strategy"
-    budget: ClassVar[int] = THESIS_BUDGET
-    """The candidates that a run gets if it names no other limit."""
-    seconds: ClassVar[float | None] = None
-    """The time after which such a run ends even so."""
-
     _: KW_ONLY
     init: Initialisation = Grow()
     height: Annotated[int, Between(0, TALLEST)] | None = None
     size: Annotated[int, Between(1, 1_000_000)] | None = None
     """Of each branch. These two replace the default limits, but cannot raise declared ones."""
+
+    def usual_limits(self, problem: Problem) -> UsualLimits:
+        """What ends a run that states neither a budget nor a time."""
+        return UsualLimits(budget=THESIS_BUDGET)
+
+    @property
+    def lingers(self) -> bool:
+        """Whether it looks for a better solution after the first, and tests them on fresh cases."""
+        return False
+
+    def size_penalty(self, problem: Problem) -> float:
+        """The share of the error that each node of an unsolved run's program must be worth."""
+        return 0.0
 
     @property
     def batch(self) -> int:
@@ -51,9 +66,11 @@ class Strategy(Settings):
         """Whether `polish` does anything, and so needs a share of a time limit."""
         return False
 
-    def polish(self, trial: Trial, budget: int | None, seconds: float) -> dict[str, float]:
-        """Offer the archive a better form of the leader, within the time; give any counters."""
-        return {}
+    def polish(
+        self, trial: Trial, programs: Sequence[Program], budget: int | None, seconds: float
+    ) -> tuple[list[Scored], dict[str, float]]:
+        """Better forms of these programs, found within the time, and any counters."""
+        return [], {}
 
     def begin(self, trial: Trial, budget: int | None) -> State:
         """Give the trial a batch, and make the state in which the search starts."""

@@ -22,6 +22,7 @@ from ..trees.tree import program, write
 from .archive import Archive
 from .log import Log
 from .sample import Sample
+from .work import Tariff
 
 if TYPE_CHECKING:
     from sexpr import Problem
@@ -68,6 +69,8 @@ class Trial(Struct):
     """The batch is a step in the strategy's working: counted, but kept only if it solves."""
     wants_outputs: bool
     """In place of its errors, each row of a draft gets the program's one Float output."""
+    focus: int
+    """0, or k for a draft whose k-th output alone is scored, with the others taken as right."""
     sample: Sample
     """The cases that the batch is scored on."""
     archive: Archive
@@ -81,10 +84,20 @@ class Trial(Struct):
     """The arrivals that the archive has seen. It need not wait for the strategy to try them."""
     log: Log
     is_solved: bool
+    solved_at: int
+    """How many candidates it took to find the first solution."""
+    work_to_solve: int
     stops: bool
-    linger: int
-    """How many more candidates to try for each node of a solution, in the hope of a smaller one."""
+    lingers: bool
+    """Whether it goes on for a while after a solution, in the hope of a smaller one."""
     stops_at: int
+    """The work at which a search that has a solution is over."""
+    has_settled: bool
+    """Whether the strategy expects no more progress, which ends a run that states no limit."""
+    tests_fresh: bool
+    """Whether solutions are tested on fresh cases, and the sample learns from their failures."""
+    tariff: Tariff
+    work: int
     repeats: int
     """How many more times a solution must pass, since Python's functions may be random."""
     processed: int
@@ -94,6 +107,8 @@ class Trial(Struct):
     faults: Ints
     """Candidates by the cause of their first fault."""
     cases: int
+    has_bits: bool
+    """Whether rows hold a bit for each case."""
     is_open_ended: bool
     worst: float
     """The total of the problem's :worst, or infinity."""
@@ -106,13 +121,19 @@ class Trial(Struct):
         seed: int,
         detail: Detail,
         sampled: int,
+        lingers: bool,
     ) -> None:
         rng, worst = Random(seed), problem.cases.total_worst
+        tests_fresh = lingers and problem.can_draw_cases
         super().__init__(
             rng=rng,
             shop=Workshop(space, rng, shapes),
             bound=math.inf,
-            sample=Sample(sampled, len(problem.cases), rng),
+            sample=Sample(sampled, len(problem.cases), tests_fresh, rng),
+            lingers=lingers,
+            tests_fresh=tests_fresh,
+            tariff=Tariff(problem, detail.words(64) / 64),
+            has_bits=detail is Detail.MISSES,
             archive=Archive(problem, space),
             arrivals=space.pool(0),
             log=Log(),
@@ -126,7 +147,9 @@ class Trial(Struct):
 
     def pool(self, members: int) -> Pool:
         """A pool that can exchange members with the batch."""
-        return self.space.pool(members, self.detail.words(self.sample.count))
+        pool = self.space.pool(members, self.detail.words(self.sample.capacity))
+        pool.row_words = self.detail.words(self.sample.count)
+        return pool
 
     def make_room(self) -> None:
         for part in self.parts():
@@ -137,6 +160,12 @@ class Trial(Struct):
 def repeats_for(problem: Problem) -> int:
     """How many more times a solution must pass before it is believed."""
     return problem.fitness.repeats if problem.fitness else REPEATS * bool(problem.hosts)
+
+
+@kernel
+def fit_rows(trial: Trial, pool: Pool) -> None:
+    """Give a pool's rows the width of the sample, which grows with its counterexamples."""
+    pool.row_words = trial.sample.count + 63 >> 6 if trial.has_bits else trial.sample.count
 
 
 @kernel

@@ -55,6 +55,7 @@ class Record:
     seed: int
     solved: bool
     processed: int
+    """The candidates up to the first solution, or all of them if there is none."""
     program: str
     size: int
     height: int
@@ -99,7 +100,7 @@ def run_job(job: Job, abandoned: Callable[[], bool] = lambda: False) -> Record:
         *job.cell,
         seed=job.seed,
         solved=result.score.solved,
-        processed=result.processed,
+        processed=result.solved_at or result.processed,
         program=str(result.program),
         size=result.program.size,
         height=result.program.height,

@@ -87,6 +87,8 @@ class StoredResult:
     faults: Mapping[str, int]
     counters: Mapping[str, float]
     history: History
+    larger: tuple[StoredProgram, ...] = ()
+    solved_at: int | None = None
 
     def __post_init__(self) -> None:
         tables = (self.history, *self.history.censuses)
@@ -97,6 +99,8 @@ class StoredResult:
     def of(cls, result: Result) -> StoredResult:
         return cls(
             programs=tuple(map(StoredProgram.of, result.front)),
+            larger=tuple(map(StoredProgram.of, result.larger)),
+            solved_at=result.solved_at,
             faults={cause.name.lower(): count for cause, count in result.faults.items()},
             **{name: getattr(result, name) for name in _AS_THEY_ARE},
         )
@@ -107,6 +111,8 @@ class StoredResult:
             program=front[-1].program,
             score=front[-1].score,
             front=front,
+            larger=tuple(each.rebuild(problem) for each in self.larger),
+            solved_at=self.solved_at or (self.processed if front[-1].score.solved else None),
             strategy=plan.strategy,
             seed=plan.seed,
             islands=plan.islands,
@@ -119,6 +125,7 @@ class StoredResult:
         searching = SEARCHING_SHARE * (plan.seconds or math.inf)
         return (
             self.stopped == "solved"
+            or (self.stopped in ("budget", "settled") and not (plan.budget or plan.seconds))
             or (self.stopped == "budget" and self.processed == plan.budget)
             or (self.stopped == "seconds" and self.seconds >= searching)
         )

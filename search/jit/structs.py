@@ -193,7 +193,9 @@ class Struct:
         if field.kind is Kind.ARRAY:
             self._arrays[name] = value
         elif field.kind is Kind.STRUCT:  # kept by address, since kernels move them between fields
-            self._kept.pop(self._record[name].item(), None)
+            old = self._record[name].item()
+            if self._record.view(np.int64).tolist().count(old) == 1:  # no other field holds it
+                self._kept.pop(old, None)
             self._kept[word] = value
         self._record[name] = word
 

@@ -16,23 +16,20 @@ separability, population size and convergence, 1999.
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from hashlib import blake2b
-from time import perf_counter
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sexpr.errors import Cause, Error
+from sexpr.errors import Error
 
-from ..engine.archive import Scored, front_of, rank
-from ..engine.history import merge
-from ..results.result import Population, Progress, Result, Stop, ending
+from ..results.result import Population, Progress, Result, Stop
 from ..settings.spec import MOST
 from ..stepping.search import Search, timed
+from ..stepping.summary import Summary, foremost
 
 if TYPE_CHECKING:
     from sexpr import Program
@@ -84,13 +81,14 @@ class Islands:
     def stopped(self) -> Stop | None:
         if self._behind(self._budget or MOST):
             return None
-        if any(island.stopped for island in self._islands):
-            return "solved"
+        endings = [island.stopped for island in self._islands]
+        if "solved" in endings or all(endings):
+            return "solved" if "solved" in endings else endings[0]
         return "budget" if self.processed >= (self._budget or MOST) else None
 
     @property
     def best(self) -> Program | None:
-        return self._foremost("best").best
+        return foremost(self._islands, "best").best
 
     @property
     def needs_finishing(self) -> bool:
@@ -118,8 +116,8 @@ class Islands:
         for island in self._islands:
             island.insert(programs)
 
-    def offer(self, scored: Scored) -> None:
-        self._foremost("best").offer(scored)
+    def remember(self, earlier: Result) -> None:
+        foremost(self._islands, "best").remember(earlier)
 
     def inherit(self, earlier: Result) -> None:
         """Give each island the earlier programs, and its share of the candidates that are spent."""
@@ -142,7 +140,7 @@ class Islands:
             island.restore({name.partition("/")[2]: arrays[name] for name in ours})
 
     def progress(self) -> Progress | None:
-        if not (report := self._foremost("best").progress()):
+        if not (report := foremost(self._islands, "best").progress()):
             return None
         return replace(
             report,
@@ -150,37 +148,15 @@ class Islands:
             budget=self._budget,
             seconds=self.seconds,
             mean_size=self._mean_size(),
+            share=self.processed / self._budget if self._budget else report.share,
         )
 
     def result(
         self, stopped: Stop = "progress", *, finished: bool = True, seconds: float = math.inf
     ) -> Result:
         """The leading island's counters, with the programs, totals and history of all."""
-        leader, began = self._foremost("leader"), perf_counter()
-        others = [island for island in self._islands if island.best and island is not leader]
-        each = seconds / (2 * len(self._islands))
-        found = {island: island.result(finished=False, seconds=each) for island in others}
-        left = seconds - (perf_counter() - began)
-        result = found[leader] = leader.result(stopped, finished=finished, seconds=left)
-        parts = [found[island] for island in self._islands if island in found]
-        front = front_of(scored for part in (result, *parts) for scored in part.front)
-        faults: Counter[Cause] = sum((Counter(part.faults) for part in parts), Counter())
-        return replace(
-            result,
-            program=front[-1].program,
-            score=front[-1].score,
-            front=front,
-            seed=self._islands[0].seed,
-            islands=len(self._islands),
-            budget=self._budget,
-            processed=self.processed,
-            generated=sum(part.generated for part in parts),
-            mean_size=self._mean_size(),
-            seconds=self.seconds + perf_counter() - began,
-            stopped=ending(self.stopped or stopped, front[-1].score.solved and leader.trial.stops),
-            faults=dict(sorted(faults.items())),
-            history=merge([part.history for part in parts]),
-        )
+        summary = Summary(self._islands, self._budget, self.seconds)
+        return summary.result(stopped, self.stopped, finished, seconds)
 
     def _mean_size(self) -> float:
         return sum(island.trial.nodes for island in self._islands) / max(self.processed, 1)
@@ -196,17 +172,8 @@ class Islands:
 
     def _migrate(self) -> None:
         if len(self._islands) > 1:
-            leaders = [each.trial.archive.leader for each in self._islands]
+            leaders = [each.trial.archive.leader.pool for each in self._islands]
             for number, island in enumerate(self._islands):
-                island.insert(Population(island.problem, leaders[number - 1]))
+                if not island.stopped:
+                    island.insert(Population(island.problem, leaders[number - 1]))
         self._meeting += min(max(self._meeting // 4, _SHORTEST_EPOCH), _LONGEST_EPOCH)
-
-    def _foremost(self, holder: Literal["best", "leader"]) -> Search:
-        """The island whose archive holds the best program in that place."""
-
-        def standing(island: Search) -> tuple[float, ...]:
-            archive = island.trial.archive
-            pool = getattr(archive, holder)
-            return rank(archive.scored(pool)) if pool.count else (3 - archive.best.count,)
-
-        return min(self._islands, key=standing)

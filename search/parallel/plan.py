@@ -95,6 +95,7 @@ def begin(
         raise Error(f"a budget of {plan.first_budget} is too little for {count} islands")
     workers = workers or min(count, usual_workers(problem))
     threads = 1 if executor or problem.calls_python else workers // count
+    usual = plan.strategy.usual_limits(problem)
     with ExitStack() as cleanup:
 
         def session(largest: int) -> Session:
@@ -109,6 +110,7 @@ def begin(
                 budget=plan.first_budget and share(plan.first_budget, count, number),
                 seed=seed_of_island(plan.seed, number),
                 stop=plan.stop,
+                work=None if plan.budget or plan.seconds else usual.work,
             )
             for number in range(count)
         ]

@@ -32,6 +32,7 @@ class Task(Struct):
     candidates: int
     count: int
     bound: float
+    focus: int
     errors: int
     misses: int
     outputs: int
@@ -175,6 +176,7 @@ def _work(threads: ThreadPool, task: Task) -> None:
         segment, group = number // threads.groups, number % threads.groups
         first, end = count * group // threads.groups, count * (group + 1) // threads.groups
         task.ops, task.values, task.outputs = request.ops, request.values, request.outputs
+        task.focus = request.focus
         task.candidates = threads.scores_address + (segment * count + first) * _SCORE_BYTES
         task.count, task.first = end - first, segment * threads.length
         task.below = cases if segment == threads.segments - 1 else task.first + threads.length
@@ -194,6 +196,7 @@ def _add_segments(threads: ThreadPool, candidate: Member, index: int) -> None:
         total += part.error
         candidate.hits += part.hits
         candidate.faults += part.faults
+        candidate.work += part.work
         candidate.cause = candidate.cause if candidate.cause else part.cause
     error = total / threads.divisor
     if not math.isfinite(error) or threads.slack == -math.inf:

@@ -64,10 +64,10 @@ def _fits(result: Result) -> list[Chart]:
 def _front(result: Result) -> list[Listing]:
     entries = [
         f";; {counted(program.size, 'node')}, error {number(score.error)}\n{program}"
-        for program, score in result.front[:-1]
+        for program, score in result.front[:-1] + result.larger
     ]
     return (
-        [Listing(counted(len(entries), "smaller program"), "\n\n".join(entries))] if entries else []
+        [Listing(counted(len(entries), "other program"), "\n\n".join(entries))] if entries else []
     )
 
 

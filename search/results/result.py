@@ -21,31 +21,35 @@ if TYPE_CHECKING:
     from ..engine.strategy import Strategy
     from ..trees.pool import Pool
 
-Stop: TypeAlias = Literal["solved", "budget", "seconds", "progress", "interrupted"]
+Stop: TypeAlias = Literal["solved", "budget", "seconds", "settled", "progress", "interrupted"]
 
 
 def ending(stopped: Stop, is_done: bool) -> Stop:
     """Why a run ended. One that holds the solution it wanted has no more use for its limits."""
-    return "solved" if is_done and stopped in ("budget", "seconds") else stopped
+    return "solved" if is_done and stopped in ("budget", "seconds", "settled") else stopped
 
 
 @dataclass(frozen=True)
 class Result:
     program: Program
-    """The best ever seen: the smallest solution, or else the least error and the fewest nodes."""
+    """The smallest solution. With none, the least error, or for `auto` the best trade with size."""
     score: Score
     front: tuple[Scored, ...]
     """Programs with their scores, each larger and better than the last, ending with `program`."""
+    larger: tuple[Scored, ...]
+    """The rest of the front: programs with less error, but too little less for their size."""
     strategy: Strategy
-    """With the problem's settings merged in."""
+    """The strategy that was asked for, with the problem's settings merged in."""
     seed: int
     islands: int
-    """Give these with the seed to repeat the run."""
+    """How many islands there were. With the seed, that repeats the run."""
     budget: int | None
     processed: int
     """The candidates that got a score, whether by running or as a copy."""
+    solved_at: int | None
+    """How many of them it took to find the first solution, or None if there is none."""
     generated: int
-    """Those, and any that were discarded unscored."""
+    """The candidates that were made, with any that were discarded unscored."""
     mean_size: float
     seconds: float
     """The time spent on searching and simplifying, but not on loading or compiling."""
@@ -70,8 +74,10 @@ class Progress:
     error: float
     hits: int
     size: int
-    """These three are of the best program so far."""
+    """The size of the program with the least error so far, whose error and hits are given too."""
     mean_size: float
+    share: float | None = None
+    """How much of the budget or of the usual work is spent, if either limits the run."""
 
 
 def require_result(value: object) -> None:

@@ -19,6 +19,7 @@ REFUTED = "fits, but fails the holdout"
 _ENDINGS = {
     "budget": "the budget was spent",
     "seconds": "the time was up",
+    "settled": "the front had settled",
     "interrupted": "interrupted",
 }
 
@@ -72,8 +73,9 @@ def result_fields(result: Result) -> Iterator[tuple[str, str]]:
     yield from score_fields(program, result.score, both=True)
     if not result.score.solved and len(problem.cases.contradictions):
         yield "warning", describe_contradictions(problem.cases)
-    yield from _shorter(result)
     ending = f"; {_ENDINGS[result.stopped]}" if result.stopped in _ENDINGS else ""
+    if result.solved_at and result.solved_at < result.processed:
+        ending += f"; the first solution took {result.solved_at:,}"
     yield "search", f"{counted(result.processed, 'candidate')} in {result.seconds:.3f} s{ending}"
     for cause, count in result.faults.items():
         remedy = f"; {cause.remedy}" if count >= COMMON * result.processed else ""
@@ -84,10 +86,17 @@ def result_fields(result: Result) -> Iterator[tuple[str, str]]:
         yield "islands", f"{result.islands}; to repeat this, give --islands {result.islands} too"
 
 
-def _shorter(result: Result) -> Iterator[tuple[str, str]]:
-    """Spread evenly along the front. A solution needs no alternatives."""
-    front = () if result.score.solved else result.front[:-1]
-    shown = min(SHOWN, len(front))
-    for place in reversed(range(shown)):
-        program, score = front[(2 * place + 1) * len(front) // (2 * shown)]
-        yield "shorter", f"{counted(program.size, 'node')}, error {number(score.error)}: {program}"
+def front_table(result: Result) -> list[list[str]]:
+    """A header and a few programs spread along the front. A solution needs no alternatives."""
+    front, problem = result.front + result.larger, result.program.problem
+    if result.score.solved or len(front) == 1:
+        return []
+    last = len(front) - 1
+    places = {len(result.front) - 1, *(last * k // (SHOWN - 1) for k in range(SHOWN))}
+    rows = [["", "size", "error", *["held out"] * bool(problem.holdout), "program"]]
+    for program, score in (front[place] for place in sorted(places)):
+        errors = [score.error]
+        errors += [problem.score(program, problem.holdout).error] if problem.holdout else []
+        mark = "*" if program is result.program else ""
+        rows.append([mark, f"{program.size:,}", *map(number, errors), str(program)])
+    return rows

@@ -49,7 +49,7 @@ def run(
     given = [problem.adopt(program) for program in start]
     strategy = strategy.with_room_for(problem, given)
     if budget is None and seconds is None:
-        budget, seconds = strategy.budget, strategy.seconds
+        budget, seconds = strategy.usual_limits(problem)[:2]
     budget, seconds = checked_limits(budget, seconds)
     if executor and islands is None:
         raise Error("a run on a cluster or an executor needs a stated number of islands")

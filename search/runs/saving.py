@@ -58,14 +58,14 @@ def resume_run(
     can_repeat = manifest.is_of_this_engine and "resumed-by" not in manifest.versions
     earlier = saved.result if stored else None
     if earlier and not (state or can_repeat):
-        programs = [program for program, _ in earlier.front]
+        programs = [program for program, _ in earlier.front + earlier.larger]
         plan = replace(plan, strategy=plan.strategy.with_room_for(saved.problem, programs))
-    with begin(saved.problem, replace(plan, budget=None), workers, executor) as search:
+    with begin(saved.problem, plan, workers, executor) as search:
         if state:
             search.restore(state)
         elif earlier and not can_repeat:
             search.inherit(earlier)
-        search.budget = plan.budget
+        search.budget = plan.budget  # which islands check against what they have spent
         if plan.budget is not None and plan.budget < search.processed:
             raise Error(f"{search.processed:,} candidates are spent already; raise the budget")
         if not (state or can_repeat):
@@ -75,7 +75,7 @@ def resume_run(
         elif earlier and not state and not _repeat(search, saved, progress):
             return earlier
         if earlier:  # which the state may lack, if it was lost or could not be saved
-            search.offer(earlier.front[-1])
+            search.remember(earlier)
         search.seconds = stored.seconds if stored else 0.0
         if plan != saved.plan:
             manifest = manifest.amend(folder, plan)

@@ -23,9 +23,10 @@ import numpy as np
 
 from sexpr.typed.problem import Measure
 
+from ..engine.sample import nth_bit
 from ..engine.trial import Detail, Trial
 from ..jit import Floats, Ints, kernel
-from ..jit.intrinsics import count_ones, multiply_high, trailing_zeros, wrapping_multiply
+from ..jit.intrinsics import count_ones, multiply_high, wrapping_multiply
 from ..numeric.random import Random, below
 from ..trees.pool import Pool, case_errors, have_equal_rows
 from .schemes import Selection, Selector
@@ -52,13 +53,13 @@ class CaseFilter(Selector):
 
     def __init__(self, trial: Trial, members: int, **fields: object) -> None:
         has_bits, cases = trial.detail is Detail.MISSES, trial.sample.count
-        floats = 0 if has_bits else cases
+        floats = 0 if has_bits else trial.sample.capacity
         super().__init__(
             has_bits=has_bits,
             cases=cases,
             order=np.arange(floats, dtype=np.int64),
             epsilons=np.zeros(floats),
-            disputed=np.zeros(Detail.MISSES.words(cases), np.int64),
+            disputed=np.zeros(Detail.MISSES.words(trial.sample.capacity), np.int64),
             survivors=np.zeros(members, np.int64),
             column=np.zeros(members),
             **fields,
@@ -216,16 +217,7 @@ def _draw_disputed(lexicase: CaseFilter, pool: Pool, rng: Random, count: int) ->
             disputed[word] |= rows[first + word] ^ rows[other + word]
     for word in range(words):
         total += count_ones(disputed[word])
-    if total == 0:
-        return -1
-    word, rank = 0, below(rng, total)
-    while rank >= count_ones(disputed[word]):
-        rank -= count_ones(disputed[word])
-        word += 1
-    bits = disputed[word]
-    for _ in range(rank):
-        bits ^= 1 << trailing_zeros(bits)
-    return 64 * word + trailing_zeros(bits)
+    return nth_bit(disputed, below(rng, total)) if total else -1
 
 
 @kernel
@@ -260,3 +252,12 @@ def _median(numbers: Floats, count: int) -> float:
                 left, right = left + 1, right - 1
         low, high = left if right < middle else low, right if middle < left else high
     return numbers[middle] if count else 0.0
+
+
+@kernel
+def fit_cases(lexicase: CaseFilter, cases: int) -> None:
+    """Filter on the first `cases` from now on, since the sample has grown."""
+    if cases != lexicase.cases:
+        lexicase.cases = cases
+        for case in range(0 if lexicase.has_bits else cases):
+            lexicase.order[case] = case

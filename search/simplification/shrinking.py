@@ -29,13 +29,14 @@ from ..trees.space import Space, is_ephemeral, write_node
 from ..trees.tree import program, size, subtree
 
 if TYPE_CHECKING:
-    from sexpr import Problem
+    from sexpr import Cases, Problem
 
 _DONE = int(Status.DONE)
 _SWEPT = -1
 _MOST_LEAVES = 32
 _SLACK = 8
 _DRAWS_FOR_EACH_PASS = 10
+_NEGLIGIBLE = 1e-3
 
 
 class Shrinker(Struct):
@@ -44,6 +45,10 @@ class Shrinker(Struct):
     words: int
     baseline: Ints
     """The original program's errors or misses, which no case may exceed."""
+    enough_hits: int
+    """The hits of a solution, if its edits need only be solutions too; otherwise -1."""
+    negligible: float
+    """The error that a solution may gain for the sake of a rounder constant."""
     original: Pool
     smallest: Pool
     current: Pool
@@ -60,14 +65,18 @@ class Shrinker(Struct):
     passes: int
     most_passes: int
 
-    def __init__(self, problem: Problem, space: Space, most_passes: int) -> None:
+    def __init__(
+        self, problem: Problem, cases: Cases, space: Space, most_passes: int, is_lenient: bool
+    ) -> None:
         detail = detail_by_case(problem)
-        words = detail.words(len(problem.cases))
+        words = detail.words(len(cases))
         super().__init__(
-            scorer=ScorerCall(problem.session(space.largest), detail, words),
+            scorer=ScorerCall(problem.session(space.largest, cases), detail, words),
             has_bits=detail is Detail.MISSES,
             words=words,
             baseline=np.zeros(words, np.int64),
+            enough_hits=len(cases) if is_lenient else -1,
+            negligible=_NEGLIGIBLE * float(np.min(cases.tolerance)),
             shop=Workshop(space, Random(0), (Shape(0, 0),)),
             moves=Moves(space),
             seen=Seen(),
@@ -83,14 +92,25 @@ def shrink(shrinker: Shrinker, passes: int, edits: bool) -> int:
     while status == _DONE and shrinker.passes < passes:
         if edits and not _add_edit(shrinker):
             break
-        bound = shrinker.original.members[0].error if shrinker.original.count else math.inf
-        status = call(shrinker.scorer, candidate, candidate.members, 1, bound)
+        status = call(shrinker.scorer, candidate, candidate.members, 1, _bound(shrinker, edits))
         shrinker.is_accepted = status == _DONE and _is_as_good(shrinker)
         if shrinker.is_accepted:
             _accept(shrinker, edits)
         shrinker.passes += 1
         clear(candidate)
     return status
+
+
+@kernel
+def _bound(shrinker: Shrinker, is_edit: bool) -> float:
+    """The error above which the candidate is refused."""
+    if shrinker.original.count == 0:
+        return math.inf
+    if shrinker.original.members[0].hits != shrinker.enough_hits:
+        return shrinker.original.members[0].error
+    if is_edit and shrinker.negligible > 0.0:
+        return math.inf
+    return shrinker.smallest.members[0].error + shrinker.negligible
 
 
 @kernel
@@ -157,6 +177,8 @@ def _is_as_good(shrinker: Shrinker) -> bool:
     score, original = shrinker.candidate.members[0], shrinker.original.members[0]
     if score.abandoned or score.faults > original.faults or score.hits < original.hits:
         return False
+    if original.hits == shrinker.enough_hits:
+        return True
     rows, baseline, worse = shrinker.scorer.rows, shrinker.baseline, 0
     if shrinker.has_bits:
         for word in range(shrinker.words):

@@ -21,6 +21,7 @@ from collections.abc import Callable, Iterator
 from time import perf_counter
 from typing import TYPE_CHECKING
 
+from sexpr import Cases
 from sexpr.abi import Status
 from sexpr.errors import Error
 from sexpr.programs.program import Node, Program
@@ -62,10 +63,20 @@ def simplify(program: Program, *, passes: int = PASSES) -> Program:
 
 class Simplifier:
     def __init__(
-        self, program: Program, space: Space, passes: int, rounds: int, seconds: float = math.inf
+        self,
+        program: Program,
+        space: Space,
+        passes: int,
+        rounds: int,
+        seconds: float = math.inf,
+        fresh: Cases | None = None,
+        is_lenient: bool = False,
     ) -> None:
+        """No `fresh` case gets worse either. If `is_lenient`, a solution need only stay one."""
         self._program, self._space, self._rounds = program, space, rounds
-        self._shrinker = Shrinker(program.problem, space, passes)
+        problem, self._has_fresh = program.problem, fresh is not None
+        cases = problem.cases.joined(fresh) if fresh else problem.cases
+        self._shrinker = Shrinker(problem, cases, space, passes, is_lenient)
         shrink(self._shrinker, 0, False)  # compiles it now, before the clock starts
         self._deadline = perf_counter() + seconds
 
@@ -98,6 +109,8 @@ class Simplifier:
         self._program = self._program.problem.program(*shrinker.smallest.nodes(0))
         self._edit_each_node(folded)
         self._edit_each_node(rounded)
+        if self._has_fresh:
+            return Scored(self._program, self._program.problem.score(self._program))
         cases = self._program.problem.cases
         return Scored(self._program, Score.of(self._program, cases, shrinker.smallest.scores[0]))
 

@@ -5,26 +5,26 @@ from __future__ import annotations
 import math
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from time import perf_counter
 from typing import TYPE_CHECKING, Annotated, Any
 
 from numpy.typing import NDArray
 
-from sexpr.errors import Cause, Error, TimedOut
 from sexpr.problem import Problem
 
 from .. import strategies as strategies  # so that a SPEC can name them
-from ..engine.archive import Scored, front_of, rank
+from ..engine.archive import Scored
 from ..engine.evaluator import Session
 from ..engine.slices import Slicer
 from ..engine.strategy import DEFAULT_STRATEGY, Strategy
 from ..engine.trial import Trial
 from ..numeric.random import Random
-from ..results.result import Interrupted, Population, Progress, Result, Stop, ending
+from ..results.result import Population, Progress, Result, Stop
 from ..settings.arguments import require_problem
 from ..settings.spec import MOST, Between, Count, checked
 from ..trees.space import space_of
+from .summary import Summary
 
 if TYPE_CHECKING:
     from sexpr import Program
@@ -64,8 +64,8 @@ def timed(search: Any, pause: Callable[[], object] | None) -> Iterator[Callable[
 class Search:
     """Where it is stopped and looked at never changes its result.
 
-    With no `budget` it has no end; `budget` may be raised later. `session` makes the scorer's
-    session for programs of up to so many nodes, and is by default the problem's.
+    With no `budget` it has no end, unless `work` limits it; `budget` may be raised later. `session`
+    makes the scorer's session for programs of up to so many nodes, and is by default the problem's.
     """
 
     def __init__(
@@ -76,11 +76,13 @@ class Search:
         budget: int | None = None,
         seed: int | None = None,
         stop: bool = True,
+        work: int | None = None,
         session: Callable[[int], Session] | None = None,
     ) -> None:
         self.problem = problem
         self.strategy = strategy_for(problem, strategy)
-        self._chosen = strategy = self.strategy.chosen_for(problem)
+        self.chosen = strategy = self.strategy.chosen_for(problem)
+        """The strategy that does the searching, which `auto` may have handed the problem to."""
         self.budget: int | None = checked(budget, Count | None, "the budget")
         self.seed = seed_or_random(seed)
         self.seconds = 0.0
@@ -93,10 +95,12 @@ class Search:
             self.seed,
             strategy.detail(problem),
             strategy.sample_size(problem),
+            strategy.lingers,
         )
         trial.stops = bool(stop)
         trial.state = strategy.begin(trial, self.budget)
-        self._slicer = Slicer(trial, (session or problem.session)(space.largest))
+        self._work = work
+        self._slicer = Slicer(trial, (session or problem.session)(space.largest), work)
 
     @property
     def processed(self) -> int:
@@ -106,9 +110,11 @@ class Search:
     def stopped(self) -> Stop | None:
         """Why the search is over, or None if it is not."""
         trial = self.trial
-        if trial.is_solved and trial.stops and trial.processed >= trial.stops_at:
+        if trial.is_solved and trial.stops and trial.work >= trial.stops_at:
             return "solved"
-        return "budget" if self.processed >= (self.budget or MOST) else None
+        if self.processed >= (self.budget or MOST) or trial.work >= (self._work or MOST):
+            return "budget"
+        return "settled" if self._work and trial.has_settled else None
 
     @property
     def population(self) -> Population:
@@ -118,12 +124,12 @@ class Search:
     @property
     def best(self) -> Program | None:
         """The best program so far, or None before one has been scored."""
-        return next(iter(Population(self.problem, self.trial.archive.best)), None)
+        return next(iter(Population(self.problem, self.trial.archive.best.pool)), None)
 
     @property
     def needs_finishing(self) -> bool:
         """Whether `result` has costly work to do, for which a time limit must leave room."""
-        return self._chosen.polishes or self.trial.sample.is_partial
+        return self.chosen.polishes or self.trial.sample.is_partial
 
     def advance(self, until: int | None = None, pause: Callable[[], object] | None = None) -> None:
         """Go on until `until` candidates have been processed, or the search is over.
@@ -152,9 +158,16 @@ class Search:
             trial.space.add(arrivals, program)
         trial.arrivals, trial.arrived, trial.archived = arrivals, 0, 0
 
-    def offer(self, scored: Scored) -> None:
+    def offer(self, scored: Scored, is_tidier: bool = False) -> None:
         """Let a program with a known score be the result, if the search finds none better."""
-        self.trial.archive.offer(scored)
+        fresh = scored.score.solved and self.trial.tests_fresh and self.problem.fresh_cases
+        doubt = len(fresh) - self.problem.score(scored.program, fresh).hits if fresh else 0
+        self.trial.archive.offer(self.trial.archive.best, scored, doubt, is_tidier)
+
+    def remember(self, earlier: Result) -> None:
+        """See to it that no later result is worse than this one."""
+        self.offer((earlier.front + earlier.larger)[-1])
+        self.trial.archive.offer(self.trial.archive.reported, earlier.front[-1])
 
     def inherit(self, earlier: Result) -> None:
         """Go on from another search's programs, and count its candidates as already spent."""
@@ -164,7 +177,7 @@ class Search:
         trial.rng.state ^= Random(earlier.processed).state  # or it would draw the same programs
         for cause, count in earlier.faults.items():
             trial.faults[cause] = count
-        self.insert(program for program, _ in reversed(earlier.front))
+        self.insert(program for program, _ in reversed(earlier.front + earlier.larger))
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """The whole state, as views that hold until the search next advances."""
@@ -177,69 +190,25 @@ class Search:
 
     def progress(self) -> Progress | None:
         """None until a program has been scored."""
-        best = self.trial.archive.best
+        best = self.trial.archive.best.pool
         if not best.count:
             return None
         error, hits, size = best.scores[0][["error", "hits", "size"]].item()
         mean_size = self.trial.nodes / max(self.processed, 1)
-        return Progress(self.processed, self.budget, self.seconds, error, hits, size, mean_size)
+        share = self.trial.work / self._work if self._work else None
+        if self.budget:
+            share = self.processed / self.budget
+        best_so_far = error, hits, size
+        return Progress(self.processed, self.budget, self.seconds, *best_so_far, mean_size, share)
 
     def result(
         self, stopped: Stop = "progress", *, finished: bool = True, seconds: float = math.inf
     ) -> Result:
         """The best so far. `stopped` is the reason to give if the search is not over.
 
-        A `finished` result is polished by its strategy. All such work ends within `seconds`.
+        A `finished` result is polished by its strategy, and no later one will have more error. All
+        such work ends within `seconds`.
         """
-        trial, began = self.trial, perf_counter()
-        if not trial.archive.best.count:
-            raise Error("the search stopped before it had scored one program; give it more time")
-        others = list(self._scored_by_size(seconds / 2, finished))
-        counters = trial.state.counters()
-        try:
-            if finished and stopped != "interrupted" and trial.archive.leader.count:
-                left = seconds - (perf_counter() - began)
-                counters |= self._chosen.polish(trial, self.budget, left)
-        except KeyboardInterrupt:
-            raise Interrupted(self._result("interrupted", others, counters, began)) from None
-        return self._result(self.stopped or stopped, others, counters, began)
-
-    def _scored_by_size(self, seconds: float, may_lead: bool) -> Iterator[Scored]:
-        """The archive's small programs, as many as there is time to score on all the cases."""
-        archive, deadline = self.trial.archive, perf_counter() + min(seconds, MOST)
-        if not self.trial.sample.is_partial:
-            yield from archive.by_size()
-            return
-        with suppress(TimedOut):
-            for program, _ in archive.by_size():
-                if (left := deadline - perf_counter()) > 0:
-                    scored = Scored(program, self.problem.score(program, seconds=left))
-                    if may_lead and not (scored.score.solved and self.trial.repeats):
-                        archive.offer(scored)
-                    if rank(scored) >= rank(archive.scored(archive.best)):
-                        yield scored
-
-    def _result(
-        self, stopped: Stop, others: list[Scored], counters: dict[str, float], began: float
-    ) -> Result:
-        trial, archive = self.trial, self.trial.archive
-        front = front_of([archive.scored(archive.best), *others])
-        program, score = front[-1]
-        leader = archive.leader if archive.leader.count else archive.best
-        return Result(
-            program=program,
-            score=score,
-            front=front,
-            strategy=self.strategy,
-            seed=self.seed,
-            islands=1,
-            budget=self.budget,
-            processed=trial.processed,
-            generated=trial.processed + trial.discarded,
-            mean_size=trial.nodes / max(trial.processed, 1),
-            seconds=self.seconds + perf_counter() - began,
-            stopped=ending(stopped, score.solved and trial.stops),
-            faults={cause: int(trial.faults[cause]) for cause in Cause if trial.faults[cause]},
-            counters=counters,
-            history=trial.log.history(trial.state.population, leader, trial.processed),
+        return Summary([self], self.budget, self.seconds).result(
+            stopped, self.stopped, finished, seconds
         )

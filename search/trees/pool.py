@@ -46,6 +46,7 @@ class Member(Struct):
     faults: int
     cause: int
     abandoned: int
+    work: int
 
 
 class Pool(Struct):
@@ -243,3 +244,9 @@ def have_equal_rows(pool: Pool, index: int, other: Pool, other_index: int) -> bo
 def _gather(pool: Pool, source: Pool) -> None:
     for index in range(source.count):
         add(pool, source, index)
+
+
+@kernel
+def drop_last(pool: Pool) -> None:
+    pool.count -= 1
+    pool.used = pool.members[pool.count].start

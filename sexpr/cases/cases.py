@@ -113,6 +113,22 @@ class Cases:
             self.fitness,
         )
 
+    def joined(self, other: Cases) -> Cases:
+        """These cases and then the others. Each keeps its weight and tolerance."""
+
+        def both(ours: Any, theirs: Any) -> Any:
+            return np.concatenate([ours, theirs]) if isinstance(ours, np.ndarray) else ours
+
+        return Cases(
+            self.checked,
+            {each: both(column, other.columns[each]) for each, column in self.columns.items()},
+            len(self) + len(other),
+            self.table.joined(other.table),
+            self.limits,
+            both(self.tolerance, other.tolerance),
+            both(self.worst, other.worst),
+        )
+
 
 def complete(
     checked: CheckedProblem, given: Mapping[Variable, Column], count: int, limits: Limits

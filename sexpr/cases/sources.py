@@ -87,7 +87,9 @@ def _every(inputs: Sequence[Variable]) -> Columns:
 
 
 def _sample(sample: Sample, limits: Limits) -> Columns:
-    columns: Columns = {sample.case_index: np.arange(sample.count, dtype=np.int64)}
+    numbers = np.arange(sample.count, dtype=np.int64)
+    indices = numbers * sample.indices // sample.count if sample.indices else numbers
+    columns: Columns = {sample.case_index: indices}
     for variable, expression in sample.draws:
         digest = hashlib.sha256(f"{sample.seed} {variable.name}".encode(errors="replace")).digest()
         seed = int.from_bytes(digest[:8], "little", signed=True)

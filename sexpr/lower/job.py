@@ -37,6 +37,8 @@ class Job:
     Such a job ends at the first fault, and gives the index of that case as the candidate's hits.
     """
     traced: bool = False
+    stand_ins: tuple[Variable, ...] = ()
+    """The output to take in place of each result branch that is not the request's focus."""
 
     @property
     def variables(self) -> tuple[Variable, ...]:
@@ -58,6 +60,7 @@ def scoring_job(problem: CheckedProblem) -> Job:
         problem.vocabulary,
         problem.hosts,
         problem.scoring,
+        stand_ins=problem.separable_outputs,
     )
 
 

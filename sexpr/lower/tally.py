@@ -44,7 +44,7 @@ class Tally:
 
     def begin(self) -> None:
         self.sums.value = self.state["total"] = 0.0
-        for name in ("hits", "faults", "cause", "abandoned"):
+        for name in ("hits", "faults", "cause", "abandoned", "work"):
             self.candidate[name] = 0
 
     def add(

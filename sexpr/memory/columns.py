@@ -54,6 +54,12 @@ class Image:
         self.bytes = 0
         """The bytes that are enough for a copy of all these vectors."""
 
+    def joined(self, other: Image) -> Image:
+        """An image that keeps the memory of both alive."""
+        both = Image()
+        both._arrays, both.bytes = self._arrays + other._arrays, self.bytes + other.bytes
+        return both
+
     def encode(self, values: Any, type_: Type) -> NDArray[Any]:
         """These values as an array that generated code can index."""
         if isinstance(type_, Reference):

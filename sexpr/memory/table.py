@@ -98,11 +98,19 @@ class Table(Columns):
 
     def take(self, indices: ArrayLike) -> Table:
         """Some of these cases, in the order given."""
-        part = copy.copy(self)
-        part.arrays = [array[np.asarray(indices)] for array in self.arrays]
-        part.count, part._records = len(part.arrays[-1]), {}
-        part.settings = self.settings | {"divisor": max(part.count, 1) if self._mean else 1.0}
-        return part
+        return self._with([array[np.asarray(indices)] for array in self.arrays])
+
+    def joined(self, other: Table) -> Table:
+        """These cases and then the others."""
+        both = self._with([*map(np.concatenate, zip(self.arrays, other.arrays, strict=True))])
+        both.image = self.image.joined(other.image)
+        return both
+
+    def _with(self, arrays: list[NDArray[Any]]) -> Table:
+        table = copy.copy(self)
+        table.arrays, table.count, table._records = arrays, len(arrays[-1]), {}
+        table.settings = self.settings | {"divisor": max(table.count, 1) if self._mean else 1.0}
+        return table
 
 
 def _padded(array: NDArray[Any], extra: int) -> NDArray[Any]:

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from ..syntax.forms import Form
 from ..syntax.source import Span
-from ..types import UNIT, Value
+from ..types import UNIT, Value, erase
 from .expressions import Begin, Expression, Function, Literal, Variable
 from .vocabulary import Vocabulary
 
@@ -112,6 +112,8 @@ class Sample:
     case_index: Variable
     draws: tuple[tuple[Variable, Expression], ...]
     """Every input and every output without an expression; a draw may read earlier ones."""
+    indices: int | None = None
+    """The values of `case_index`, if those are not as many as the cases, but spread over them."""
 
 
 Origin: TypeAlias = Every | Rows | Csv | Sample
@@ -160,3 +162,10 @@ class CheckedProblem:
     def columns(self) -> tuple[Variable, ...]:
         """What a case holds: the inputs, then the outputs."""
         return (*self.inputs, *(output.variable for output in self.outputs))
+
+    @property
+    def separable_outputs(self) -> tuple[Variable, ...]:
+        """The outputs, if there are several and each has its branch's type, so can stand for it."""
+        outputs = tuple(output.variable for output in self.outputs)
+        types = [erase(type_) for type_ in self.vocabulary.result_types]
+        return outputs if len(outputs) > 1 and types == [each.type for each in outputs] else ()

@@ -18,7 +18,9 @@ def essence(result):
     """All of a result that must repeat."""
     found = {field.name: getattr(result, field.name) for field in fields(result)}
     front = [(str(program), score) for program, score in result.front]
-    return found | {"program": str(result.program), "front": front, "seconds": None}
+    larger = [(str(program), score) for program, score in result.larger]
+    texts = {"program": str(result.program), "front": front, "larger": larger}
+    return found | texts | {"seconds": None}
 
 
 def stop_after(candidates):

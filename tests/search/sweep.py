@@ -36,6 +36,10 @@ PROBLEMS = TEXTS | {
         (primitive (g) Int (ref [1] 3)) (main Int (uses f g)) (cases (rows (1) (2)))""",
     "two outputs": """(input a b c Bool) (output s Bool (xor a (xor b c))) (output t Bool (and a b))
         (use Bool and or not if) (cases (every))""",
+    "shared ADF": """(input a b c Bool) (output s Bool (xor a b)) (output t Bool (and a c))
+        (use Bool and or not) (adf (f (p Bool) (q Bool)) Bool) (cases (every))""",
+    "fresh cases": """(input x Int) (output y Int (min x 38)) (use Int + *) (literals Int 1)
+        (cases (sample 3 :seed 1 (x (uniform 0 40))))""",
     "wide": f"""(input x Int) (output y Int (* x x x)) (use Int +) (cases (rows (2) (3) (5)))
         (primitive (many {" ".join(f"(p{k} Int)" for k in range(40))}) Int (- p0 p39))""",
     "state": '(include "santa-fe.sexp")',

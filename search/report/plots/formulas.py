@@ -81,11 +81,14 @@ def fit(result: Result | Program, output: str | None = None, axes: Axes | None =
 def front(result: Result, axes: Axes | None = None) -> Figure:
     """Plot the least error that was found at each size."""
     require_result(result)
-    problem, programs = result.program.problem, [each.program for each in result.front]
+    problem, programs = (
+        result.program.problem,
+        [each.program for each in result.front + result.larger],
+    )
     if len(programs) < 2:
         raise NothingToPlot("the front holds only the best program")
     sizes = [program.size for program in programs]
-    errors = {"training": drawable([each.score.error for each in result.front])}
+    errors = {"training": drawable([each.score.error for each in result.front + result.larger])}
     if problem.holdout:
         errors["holdout"] = drawable(
             [s.error for s in problem.score_all(programs, problem.holdout)]
@@ -94,6 +97,8 @@ def front(result: Result, axes: Axes | None = None) -> Figure:
     scale_to_errors(axes, [*errors.values()])
     for (name, line), colour in zip(errors.items(), (BLUE, ORANGE), strict=False):
         axes.step(sizes, line, "o-", where="post", color=colour, ms=4, linewidth=1.3, label=name)
+    if result.larger:
+        axes.axvline(result.program.size, color=GREY, linewidth=1, linestyle=":", label="result")
     count_along(axes.xaxis)
     legend(axes)
     return figure_of(axes)

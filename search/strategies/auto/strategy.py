@@ -10,7 +10,7 @@ from ...engine.trial import Detail, State, Trial
 from ...selection.lexicase import detail_by_case
 from ..formulas.strategy import Formulas, is_regression
 from ..practical import Practical
-from .niches import Niches
+from .schedule import Schedule
 
 if TYPE_CHECKING:
     from sexpr import Problem
@@ -34,4 +34,4 @@ class Auto(Practical):
         return _SIZE, _SIZE
 
     def begin(self, trial: Trial, budget: int | None) -> State:
-        return Niches(trial)
+        return Schedule(trial)

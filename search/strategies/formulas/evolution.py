@@ -12,9 +12,9 @@ Tuning follows Kommenda and others (2020), "Parameter identification for symboli
 nonlinear least squares"; sums follow Keijzer's (2003) linear scaling. Only newcomers and reports
 can become the result, unless they solve.
 
-Sums of terms approximate anything, and so can hide a short formula that is exact. A part of the
-time therefore goes to sketches: brief climbs among small programs, with no sums. And for a moment
-after a solution, only edits of it are tuned, in the hope of a shorter one.
+Sums of terms approximate anything, and so can hide a short formula that is exact. A share of the
+time therefore goes to sketches: brief climbs among small programs, with no sums. After a solution,
+edits of it are tuned for a moment, and then sketches look for a smaller one from scratch.
 """
 
 from __future__ import annotations
@@ -23,16 +23,18 @@ import math
 
 import numpy as np
 
-from ...engine.climbs import Climb, has_stalled, note_error, restart
 from ...engine.routine import Routine
-from ...engine.trial import Trial, add_newcomer, has_arrivals
+from ...engine.trial import Trial, add_newcomer, fit_rows, has_arrivals
+from ...engine.work import SECOND
 from ...jit import Floats, Steps, coroutine, kernel
 from ...numeric.random import below, uniform
 from ...operators.editing import fits, splice
 from ...operators.moves import Moves, make_move
 from ...trees.pool import Pool, clear, has_room
 from ...trees.tree import Tree, program
+from ..practical import CASES_FOR_A_NODE, MOST_SIZE_PENALTY
 from .arithmetic import loosen
+from .climbs import LEAST_GAIN, Climb, has_stalled, note_cost, restart
 from .linear import Target, aim
 from .sizes import BINS, SizeArchive, bin_of, empty, error_to_beat, offer
 from .terms import TERMS, LinearScaling, propose_terms, receive_terms
@@ -51,13 +53,13 @@ from .tuning import (
 _REDRAWS = 100
 _SUMS, _LOOSENINGS = 0.5, 0.2
 """The share of children that are sums, and of the others that are given a new constant."""
-_PATIENCE, _LEAST_GAIN = 100_000, 0.01
-_SKETCH_SIZE, _SKETCH_LENGTH = 25, 4_000
+_SKETCH_LENGTH = 4_000
 _FIRST_SKETCHES, _SKETCH_SHARE = 2, 0.2
-_SIZE_PENALTY, _MOST_SIZE_PENALTY = 2.5, 0.05
-"""Each node must cut the error by this many cases' worth, but never by more than this share."""
-_LINGER = 100
+_SKETCH_SIZES = (11, 15, 19, 25)
+_EDITS = 100
 """How many candidates to spend on edits of a solution, for each of its nodes."""
+_SETTLED_AFTER, _LEAST_WAIT = 2, 3 * SECOND
+"""The front has settled when it has stood for this many times the work that it took, or longer."""
 _MOST_STEPS, _MOST_FAILURES = 50, 4
 _ROUGH, _POLISHED = 1e-3, 1e-6
 """Tuning ends when it can gain less than this share: the second, for what may be a record."""
@@ -65,6 +67,8 @@ _ROUGH, _POLISHED = 1e-3, 1e-6
 
 class FormulaSearch(Routine):
     by_size: SizeArchive
+    set_aside: SizeArchive
+    """The climb's formulas during a sketch, and the last sketch's during the climb."""
     climb: Climb
     moves: Moves
     tuner: Tuner
@@ -78,11 +82,16 @@ class FormulaSearch(Routine):
     """For each bin of sizes, the least cost of a formula reported in it or below it."""
     is_sketch: bool
     sketches: int
+    sketch_ends: int
     solution: Pool
     """The solution whose edits are being tried, if any."""
+    edits_end: int
+    """The candidate at which edits of the solution give way to sketches of a smaller one."""
+    least_cost: float
+    improved_at: int
+    """The work that had been done when the least cost of all last fell."""
 
     def __init__(self, trial: Trial) -> None:
-        trial.linger = _LINGER
         target, population = Target(trial.problem, trial.sample), trial.space.pool(BINS)
         super().__init__(
             trial,
@@ -90,13 +99,16 @@ class FormulaSearch(Routine):
             propose=_propose,
             population=population,
             by_size=SizeArchive(population),
+            set_aside=SizeArchive(trial.space.pool(BINS)),
             climb=Climb(),
             moves=Moves(trial.space),
             tuner=Tuner(trial, target),
             scaling=LinearScaling(trial, target),
-            size_penalty=min(_SIZE_PENALTY / target.cases, _MOST_SIZE_PENALTY),
+            size_penalty=min(CASES_FOR_A_NODE / target.cases, MOST_SIZE_PENALTY),
             records=np.full(BINS, math.inf),
             is_sketch=True,
+            sketch_ends=_SKETCH_LENGTH,
+            least_cost=math.inf,
             solution=trial.space.pool(1),
         )
 
@@ -104,7 +116,8 @@ class FormulaSearch(Routine):
 @kernel
 def _propose(state: FormulaSearch, trial: Trial) -> bool:
     largest = trial.shop.space.largest
-    if not has_room(state.population, largest) or not has_room(trial.batch, TERMS * largest):
+    is_roomy = has_room(state.population, largest) & has_room(state.set_aside.members, largest)
+    if not (is_roomy and has_room(trial.batch, TERMS * largest)):
         return False
     _evolve(state, trial)
     return True
@@ -129,12 +142,10 @@ def _make_child(state: FormulaSearch, trial: Trial) -> Steps[bool]:
     """Give the tuner a subject, or else return False."""
     shop, subject = trial.shop, state.tuner.subject
     is_refuted = trial.sample.is_refuted
-    _restart_if_due(state, trial)
+    _plan(state, trial)
     if is_refuted:  # the last subject is tuned again, on cases that it failed
         return True
-    if has_arrivals(trial):
-        state.is_sketch = False
-    elif state.population.count:
+    if state.population.count and not has_arrivals(trial):
         shop.parent, shop.mate = _select(state, trial), _select(state, trial)
         if state.solution.count:
             shop.parent = program(state.solution, 0)
@@ -190,31 +201,48 @@ def _step(state: FormulaSearch, trial: Trial) -> Steps[float]:
 
 
 @kernel
-def _restart_if_due(state: FormulaSearch, trial: Trial) -> None:
-    if trial.processed >= trial.stops_at:
+def _plan(state: FormulaSearch, trial: Trial) -> None:
+    """Choose between a sketch and the climb, and restart whichever is spent."""
+    is_refuted, waited = trial.sample.is_refuted, trial.work - state.improved_at
+    patience = max(_SETTLED_AFTER * state.improved_at, _LEAST_WAIT)
+    trial.has_settled = not trial.is_solved and waited > patience
+    if is_refuted or trial.processed >= state.edits_end:
         clear(state.solution)
-    is_refuted = trial.sample.is_refuted
-    if is_refuted or (state.solution.count == 0 and _is_over(state, trial)):
-        restart(state.climb, trial, not (state.is_sketch or is_refuted))
+    if is_refuted or (not state.is_sketch and has_stalled(state.climb, trial)):
+        restart(state.climb, trial)
         empty(state.by_size)
-        state.is_sketch = not is_refuted
-        for size_bin in range(BINS if trial.sample.is_partial else 0):
+        empty(state.set_aside)
+        for size_bin in range(BINS if trial.sample.edition else 0):
             state.records[size_bin] = math.inf
+    elif has_arrivals(trial):
+        _switch(state, False)
+    elif state.solution.count == 0 and trial.processed >= state.sketch_ends:
+        state.sketches += state.is_sketch
+        _switch(state, _is_sketch_due(state, trial))
+        if state.is_sketch:
+            empty(state.by_size)
+            state.sketch_ends = trial.processed + _SKETCH_LENGTH
     if state.population.count == 0:
         aim(state.tuner.target, trial.sample)
+        fit_rows(trial, trial.batch)
+        fit_rows(trial, state.scored)
 
 
 @kernel
-def _is_over(state: FormulaSearch, trial: Trial) -> bool:
-    """Whether to restart. Once sketches have had their share, the last goes on as a whole climb."""
-    if not state.is_sketch:
-        return has_stalled(state.climb, trial, _PATIENCE)
-    if trial.processed - state.climb.began_at < _SKETCH_LENGTH:
-        return False
-    state.sketches += 1
+def _is_sketch_due(state: FormulaSearch, trial: Trial) -> bool:
+    """Whether sketches are behind their share. After a sure solution, they get all the time."""
     spent = (state.sketches - _FIRST_SKETCHES) * _SKETCH_LENGTH
-    state.is_sketch = spent < _SKETCH_SHARE * trial.processed
-    return state.is_sketch
+    is_sure = trial.is_solved and trial.archive.leader.doubt == 0
+    return is_sure or spent < _SKETCH_SHARE * trial.processed
+
+
+@kernel
+def _switch(state: FormulaSearch, is_sketch: bool) -> None:
+    """Change between a sketch and the climb. An empty climb takes over the sketch's formulas."""
+    if is_sketch != state.is_sketch and (is_sketch or state.set_aside.members.count):
+        state.by_size, state.set_aside = state.set_aside, state.by_size
+        state.population = state.by_size.members
+    state.is_sketch = is_sketch
 
 
 @kernel
@@ -236,7 +264,7 @@ def _select(state: FormulaSearch, trial: Trial) -> Tree:
 def _edit(state: FormulaSearch, trial: Trial) -> bool:
     """Make a child of the workshop's parent the tuner's subject."""
     shop, arithmetic, subject = trial.shop, state.scaling.arithmetic, state.tuner.subject
-    largest = _SKETCH_SIZE * shop.space.branches if state.is_sketch else shop.space.largest
+    largest = _sketch_size(state, trial) if state.is_sketch else shop.space.largest
     if state.solution.count:
         largest = state.solution.used - 1
     for _ in range(_REDRAWS):
@@ -251,6 +279,15 @@ def _edit(state: FormulaSearch, trial: Trial) -> bool:
             if subject.used <= largest:
                 return True
     return False
+
+
+@kernel
+def _sketch_size(state: FormulaSearch, trial: Trial) -> int:
+    """Sketches take each size in turn, but stay smaller than a solution that is not in doubt."""
+    size = _SKETCH_SIZES[(state.sketches + 1) % len(_SKETCH_SIZES)] * trial.shop.space.branches
+    leader = trial.archive.leader
+    is_sure = trial.is_solved and leader.doubt == 0
+    return min(size, leader.pool.members[0].size - 1) if is_sure else size
 
 
 @kernel
@@ -285,19 +322,23 @@ def _cost(state: FormulaSearch, error: float, size: int) -> float:
 def _is_worth_reporting(state: FormulaSearch, trial: Trial) -> bool:
     """Keep the tuned subject, and tell whether it is a shorter solution or a record."""
     tuner, child = state.tuner, state.tuner.subject.members[0]
-    if _solves(state, trial) and trial.processed < trial.stops_at:
+    if _solves(state, trial) and not trial.sample.is_refuted:
         if state.solution.count and child.size >= state.solution.used:
             return False
         clear(state.solution)
         add_rounded(tuner, state.solution)
+        state.edits_end = trial.processed + _EDITS * child.size
         return True
     offer(state.by_size, tuner.subject)
     cost, size_bin = _cost(state, child.error, child.size), bin_of(child.size)
-    note_error(state.climb, trial, cost, _LEAST_GAIN)
+    if not state.is_sketch:
+        note_cost(state.climb, trial, cost)
     if cost < state.records[size_bin] and not child.faults:
         cost *= optimism(tuner, state.scored)
     if not cost < state.records[size_bin]:
         return False
+    if cost * (1.0 + LEAST_GAIN) < state.least_cost:
+        state.least_cost, state.improved_at = cost, trial.work
     for higher in range(size_bin, BINS):
         state.records[higher] = min(state.records[higher], cost)
     return True

@@ -37,12 +37,15 @@ class Target(Struct):
     """What the error multiplies each difference by."""
     divisor: float
     """What the sum of the weighted errors is divided by."""
+    is_mean: bool
     negligible: float
     """A root mean square error that no one would notice."""
     whole: _Table
 
     def __init__(self, problem: Problem, sample: Sample) -> None:
         checked, cases = problem.checked, problem.cases
+        if sample.capacity > sample.drawn and problem.fresh_cases:
+            cases = cases.joined(problem.fresh_cases)
         values = weights = np.ones(len(cases))
         if is_squared := checked.scoring.measure is Measure.SQUARED and not problem.fitness:
             values = np.ascontiguousarray(cases.columns[checked.outputs[0].variable], np.float64)
@@ -54,9 +57,9 @@ class Target(Struct):
             scale=checked.scoring.scale,
             is_known=is_squared and erase(result.type) == FLOAT,
             cases=sample.count,
-            values=np.zeros(sample.count),
-            roots=np.zeros(sample.count),
-            divisor=sample.count if checked.scoring.mean else 1.0,
+            values=np.zeros(sample.capacity),
+            roots=np.zeros(sample.capacity),
+            is_mean=checked.scoring.mean,
             negligible=min(1e-9 * np.abs(values).max(), 1e-3 * least_margin),
             whole=_Table(values=values, weights=weights),
         )
@@ -64,6 +67,8 @@ class Target(Struct):
 
 @kernel
 def aim(target: Target, sample: Sample) -> None:
+    target.divisor = sample.count if target.is_mean else 1.0
+    target.cases = sample.count
     for place in range(target.cases):
         case = case_at(sample, place)
         target.values[place] = target.whole.values[case]

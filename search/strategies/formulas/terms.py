@@ -60,7 +60,7 @@ class LinearScaling(Struct):
         super().__init__(
             target=target,
             arithmetic=Arithmetic(trial.space.vocabulary),
-            wanted=np.zeros(target.cases),
+            wanted=np.zeros(trial.sample.capacity),
             products=Matrix(TERMS + 1),
             means=np.zeros(TERMS + 1),
             lengths=np.zeros(TERMS + 1),

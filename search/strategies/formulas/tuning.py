@@ -60,7 +60,7 @@ class Tuner(Struct):
             products=Matrix(MOST_CONSTANTS + 1),
             lengths=np.zeros(MOST_CONSTANTS + 1),
             swept=Matrix(MOST_CONSTANTS + 1),
-            leverages=np.zeros(target.cases),
+            leverages=np.zeros(trial.sample.capacity),
         )
 
 

@@ -64,7 +64,7 @@ def allowance(cooling: Cooling, trial: Trial) -> float:
     if trial.processed >= cooling.changes_at:
         _cool(cooling, trial.processed)
         trial.log.temperature = cooling.temperature
-    least_error = trial.archive.leader.members[0].error
+    least_error = trial.archive.leader.pool.members[0].error
     unit = trial.worst + 1.0 if trial.worst < math.inf else abs(least_error)
     return cooling.temperature * exponential(trial.rng) * unit if unit < math.inf else math.inf
 

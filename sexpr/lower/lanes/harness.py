@@ -12,7 +12,7 @@ from ...emit.values import I1, I8, I64, PTR, Val, lanes_of
 from ...runtime.cells import ir_type
 from ...typed import expressions as tree
 from ...typed.problem import Measure
-from ...types import BOOL, erase
+from ...types import BOOL, Type, erase
 from ..request import Request
 from ..tally import Tally
 from .body import Body, Lanes
@@ -60,7 +60,7 @@ class Results:
                 tally.add_mismatches(self.start, self.count, self.results[0], expected)
                 code.jump(done)
         addresses = request.padded_columns(self.start, self.count)
-        read = self.facts.read_by(self.job.harness)
+        read = self.facts.read_by(self.job.harness).union(self.job.stand_ins)
         columns = {
             variable: addresses.item(index, PTR)
             for index, variable in enumerate(self.job.columns)
@@ -83,10 +83,18 @@ class Results:
             if isinstance(node, tree.Read):
                 return lanes.load_column(columns[node.variable], self.start + offset, node.type)
             assert isinstance(node, tree.RunBranch)
-            values = self.results[node.branch - self.job.vocabulary.results.start]
-            if self.packed:
-                bits = self.code.table(1 << np.arange(LANES)).load(lanes_of(I64, LANES))
-                return (values.at(offset >> 3).load(I8).to(I64).spread(LANES) & bits).ne(0)
-            return lanes.load(values.at(offset, I64), node.type)
+            number, focus = node.branch - self.job.vocabulary.results.start, self.request["focus"]
+            actual = self._values_at(self.results[number], offset, node.type)
+            if not self.job.stand_ins:
+                return actual
+            expected = outside(tree.Read(node.type, self.job.stand_ins[number]))
+            return (focus.eq(0) | focus.eq(number + 1)).spread(LANES).select(actual, expected)
 
         return Body(self.code, lanes, outside).function(self.job.harness, {})
+
+    def _values_at(self, values: Val, offset: Val, type_: Type) -> Val:
+        """A result branch's values for LANES cases."""
+        if self.packed:
+            bits = self.code.table(1 << np.arange(LANES)).load(lanes_of(I64, LANES))
+            return (values.at(offset >> 3).load(I8).to(I64).spread(LANES) & bits).ne(0)
+        return Lanes(LANES).load(values.at(offset, I64), type_)

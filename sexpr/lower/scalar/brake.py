@@ -41,3 +41,4 @@ def braked_loop(locals_: Locals) -> Iterator[Block]:
                 loop_left.value -= repeats
                 case_left.value -= repeats * tests_each
                 context.charge(repeats * steps_each)
+                machine.work.value -= repeats * steps_each

@@ -23,7 +23,7 @@ def run_branch(
         branch, recursive = results[-1], True
         variables = job.inputs
     elif node.branch in results:
-        result = _run(machine, node.branch, node.type, {}, live)
+        result = _run_result(machine, node, live)
         machine.record(node.branch - results.start, _as_it_is_now(machine, node, result))
         return result
     else:
@@ -35,6 +35,17 @@ def run_branch(
         _cells_saved(machine, branch) if branch in facts.reentered_branches else nullcontext(),
     ):
         return _run(machine, branch, node.type, dict(zip(variables, values, strict=True)), live)
+
+
+def _run_result(machine: Machine, run: RunBranch, live: Sequence[Var]) -> Val:
+    """Run a result branch, unless the focus is on another: then give its expected value."""
+    if not machine.job.stand_ins:
+        return _run(machine, run.branch, run.type, {}, live)
+    number, focus = run.branch - machine.job.vocabulary.results.start, machine.request["focus"]
+    result = machine.code.variable(machine.place(machine.job.stand_ins[number]).value)
+    with machine.code.when(focus.eq(0) | focus.eq(number + 1)):
+        result.value = _run(machine, run.branch, run.type, {}, live)
+    return result.value
 
 
 def _as_it_is_now(machine: Machine, run: RunBranch, result: Val) -> Val:

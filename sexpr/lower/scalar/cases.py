@@ -75,8 +75,10 @@ def _write_case_loop(machine: Machine, bodies: Bodies, start: Val, count: Val) -
         conclude(math.nan, registers["stopped"])
 
         code.enter(concluded)
+        machine.work.value += machine.request.table["steps"] - machine.context.steps_left.max(0)
         machine.case.value += 1
         code.jump_if(machine.case.value >= start + count, done)
+    machine.request.candidate(machine.candidate)["work"] += machine.work.value
     code.give(Status.DONE)
 
 
@@ -134,6 +136,7 @@ def _write_operation(
 ) -> None:
     control, layout = machine.control, machine.nodes.layout
     control.handle(control.handlers[operation])
+    machine.work.value += 1
     run = partial(bodies.operation, operation)
     value = memoize(machine, operation, answer, run) if answer else run()
     node = control.node.value

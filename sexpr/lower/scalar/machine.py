@@ -40,6 +40,8 @@ class Machine:
         self.control = Control(code, handlers, scratch.pointer("stack"))
         self.nodes = Nodes(Layout(facts), scratch.pointer("nodes"))
         self.braked_tests_left = code.variable(0)
+        self.work = code.variable(0)
+        """The nodes run and the steps taken so far, less any that were only charged for."""
         states = [state.variable for state in self.job.states]
         self._states = {
             each: code.local(ir_type(each.type))

@@ -75,6 +75,7 @@ def memoize(machine: Machine, operation: Function, answer: Struct, run: Callable
         stale |= differ(place.value, argument)
     with code.when(~stale):
         context.charge(answer["steps"])
+        machine.work.value -= answer["steps"]
         code.jump(done)
 
     answer["steps"] = context.steps_left

@@ -14,7 +14,7 @@ NEEDLE = """(input d0 d1 d2 d3 d4 d5 d6 d7 d8 d9 d10 d11 Bool) (use Bool or)
 
 def test_it_is_the_default_with_a_stated_end():
     result = search.run(problem_named("mux6"), seed=1)
-    assert (str(result.strategy), result.budget, result.stopped) == ("auto", 10**6, "solved")
+    assert (str(result.strategy), result.budget, result.stopped) == ("auto", None, "solved")
     assert result.generated > result.processed
 
 
@@ -64,10 +64,10 @@ def test_many_cases_are_sampled_by_default():
 def test_the_front_trades_size_for_error_and_ends_with_the_result(spec):
     problem = problem_named("mux11")
     result = search.run(problem, spec, budget=3_000, seed=1)
-    assert len(result.front) > 3
+    assert len(result.front) > 2
     assert result.front[-1] == (result.program, result.score)
     assert all(score == problem.score(program) for program, score in result.front)
-    for smaller, larger in pairwise(result.front):
+    for smaller, larger in pairwise(result.front + result.larger):
         assert smaller.program.size < larger.program.size
         assert smaller.score.error > larger.score.error
 

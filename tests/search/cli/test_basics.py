@@ -94,7 +94,8 @@ def test_trace_shows_changes_brakes_and_faults(sexpr):
 
 
 def test_run_is_repeated_by_the_seed_that_it_shows(sexpr):
-    shown = dict(line.split(" ", 1) for line in lines(sexpr("run", "quartic", "--budget", 600).out))
+    fields = sexpr("run", "quartic", "--budget", 600).out.split("\n\n")[0]
+    shown = dict(line.split(" ", 1) for line in lines(fields))
     result = sexpr("run", "quartic", "--budget", 600, "--seed", shown["seed"], "--json").json
     assert result["program"] == shown["program"]
     assert {"strategy", "processed", "mean_size", "seconds"} <= result.keys()

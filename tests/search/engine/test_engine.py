@@ -71,7 +71,9 @@ def test_every_member_is_valid_and_has_its_own_score(kind, spec):
     assert [member.height for member in members] == run.population.heights[:45].tolist()
     assert max(member.height for member in members) <= problem.limits.height
     assert max(b.size for member in members for b in member.branches) <= problem.limits.size
-    assert run.result().score.error == problem.score(run.best).error <= run.population.errors.min()
+    result = run.result()
+    _, least = (result.front + result.larger)[-1]
+    assert least.error == problem.score(run.best).error <= run.population.errors.min()
 
 
 @pytest.mark.parametrize("spec", [*SPECS, *SAMPLED])
@@ -163,7 +165,7 @@ def test_a_chosen_seed_repeats_the_run():
 def test_given_programs_are_tried_first_or_soon(spec):
     problem = problem_named("mux6")
     perfect = problem.parse("(if a0 (if a1 d3 d1) (if a1 d2 d0))")
-    assert search.run(problem, spec, start=[problem.parse("d0"), perfect]).processed == 2
+    assert search.run(problem, spec, start=[problem.parse("d0"), perfect]).solved_at == 2
     run = search.Search(problem, spec, seed=1)
     run.advance(50)
     run.insert([perfect])

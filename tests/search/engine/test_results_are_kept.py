@@ -9,7 +9,6 @@ import pytest
 
 import sexpr
 from sexpr import search
-from sexpr.search.engine.archive import rank
 from tests.search.problems import problem_named
 from tests.search.runs import rewrite
 
@@ -24,7 +23,8 @@ PROBLEMS = {
 
 
 def standing(result):
-    return rank(result.front[-1])
+    program, score = (result.front + result.larger)[-1]
+    return (0, program.size, score.error) if score.solved else (1, score.error, program.size)
 
 
 @pytest.mark.parametrize("seed", range(24))

@@ -22,7 +22,7 @@ def shares(selection, errors, detail):
         pool.rows.view(np.uint8).reshape(members, -1)[:, : bits.shape[1]] = bits
     else:
         pool.rows[:] = errors.ravel().view(np.int64)
-    trial = SimpleNamespace(detail=detail, sample=SimpleNamespace(count=cases))
+    trial = SimpleNamespace(detail=detail, sample=SimpleNamespace(count=cases, capacity=cases))
     counts = np.zeros(members, np.int64)
     tally(selection.build(trial, members), pool, Random(1), counts)
     return counts / DRAWS

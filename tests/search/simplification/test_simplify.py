@@ -60,7 +60,7 @@ def test_a_threshold_loses_the_digits_that_change_nothing():
 def test_auto_simplifies_its_result_apart_from_the_budget():
     problem = problem_named("mux6")
     plain, result = (search.run(problem, search.Auto(simplify=s), seed=2) for s in (False, True))
-    assert result.processed == plain.processed
+    assert result.solved_at == plain.processed
     assert result.score.solved
     assert result.program.size < plain.program.size
     assert result.counters["simplification_passes"] > 0

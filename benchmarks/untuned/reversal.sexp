@@ -1,0 +1,25 @@
+;; Reverse an array in place, with a counting loop and an exchange.
+(input array (Vector Int))
+(output reversed (Vector Int)
+  (let ((v (copy array)))
+    (for (k 0 (length v)) (put! v k (ref array (- (length v) k 1))))
+    v))
+(state i Int 0)
+(primitive (size) Int (length array))
+(primitive (exchange (a Int) (b Int)) Unit
+  (when (and (index? array a) (index? array b)) (swap! array a b)))
+(primitive (times (count Int) (body (Lazy Unit))) Unit
+  (let ((outer i) (k 0))
+    (braked-while (< k count) (set! i k) (body) (set! k (+ k 1)))
+    (set! i outer)))
+(use Int + - /)
+(literals Int 0 1 2)
+(main Unit (uses times exchange size i + - / 0 1 2))
+
+(define (draw (most Int)) (Vector Int)
+  (let ((v (make-vector (uniform 0 most) 0)))
+    (for (k 0 (length v)) (put! v k (uniform 100 999)))
+    v))
+(cases (sample 20 :seed 1 (array (draw 7))))
+(holdout (sample 100 :seed 2 (array (draw 20))))
+(error (program) (sum (k 0 (length array)) (if (= (ref array k) (ref reversed k)) 0 1)))

@@ -1,0 +1,264 @@
+"""One climb: a small population with a program for each way of being wrong, under a size cap.
+
+    parent ← the better of two lexicase selections
+    child ← one edit of the parent, within the cap, and not seen before in this climb
+    if a member has the child's errors: the child replaces it if no larger, and sometimes if larger
+    else: the child replaces the worst member
+
+A climb that has solved its goal keeps only a solution, and walks among others in search of a
+smaller one. Selection follows Spector (2012), "Assessment of problem modality by differential
+performance of lexicase selection in genetic programming".
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ...engine.trial import Trial
+from ...jit import Ints, Struct, kernel
+from ...numeric.random import below, uniform
+from ...operators.editing import fits, splice
+from ...operators.moves import Moves, draw_move
+from ...operators.soft_typing import SoftTypes, mismatches
+from ...selection.lexicase import CaseFilter, filter_by_cases
+from ...trees.grammar import add_random
+from ...trees.pool import Member, Pool, clear, drop_last, have_equal_rows, put
+from ...trees.seen import Seen, keep_if_new
+from ...trees.tree import Tree, branch, program, size
+from .goals import WHOLE, Goals, add_for_goal, may_edit, nth_branch
+
+MEMBERS = 28
+_REDRAWS = 100
+_MISMATCHES_KEPT = 0.02
+"""The share of edits that are kept although they give a primitive the wrong type."""
+_DRIFT, _DRIFT_WHEN_FULL = 0.45, 0.25
+_FREE_DRIFT, _FREE_DRIFT_WHEN_FULL = 0.3, 0.01
+_SOLVED_DRIFT = 0.5
+"""The probability that a larger program replaces a member that has the same errors."""
+_SLACK, _SOLVED_SLACK = 15, 8
+"""How much larger that program may be than the smallest that has had those errors."""
+_LEAST_GAIN, _FREE_LEAST_GAIN = 0.1, 0.07
+"""The share by which the error must fall to count as progress."""
+
+
+class Climb(Struct):
+    """A population, and how it has fared since its last restart."""
+
+    population: Pool
+    least_sizes: Ints
+    """For each member, the size of the smallest program that has had its errors."""
+    seen: Seen
+    is_free: bool
+    """Whether its cap rises as it goes on."""
+    goal: int
+    cap: float
+    """The most nodes in a branch. One that is larger already may only shrink."""
+    age: int
+    """How many candidates it has taken in."""
+    improved_at: int
+    error: float
+    hits: int
+    size: int
+    """The size of the program that last made progress, whose error and hits are given too."""
+    is_solved: bool
+    sample_edition: int
+    goals_edition: int
+    """The editions of the sample and of the goals that the members were scored under."""
+    work: int
+
+    def __init__(self, trial: Trial, is_free: bool) -> None:
+        super().__init__(
+            population=trial.pool(MEMBERS),
+            least_sizes=np.zeros(MEMBERS, np.int64),
+            seen=Seen(),
+            is_free=is_free,
+        )
+
+
+class Breeding(Struct):
+    """What every climb makes its children with."""
+
+    lexicase: CaseFilter
+    moves: Moves
+    types: SoftTypes
+    goals: Goals
+    solution_bound: float
+    """An error above which no program is a solution."""
+
+    def __init__(self, trial: Trial, goals: Goals) -> None:
+        super().__init__(
+            lexicase=CaseFilter(trial, MEMBERS),
+            moves=Moves(trial.space),
+            types=SoftTypes(trial.space),
+            goals=goals,
+            solution_bound=math.inf if np.any(trial.problem.cases.tolerance) else 0.0,
+        )
+
+
+@kernel
+def forget(climb: Climb) -> None:
+    """Empty the population, and let any program be tried again."""
+    clear(climb.population)
+    climb.seen.era += 1
+    climb.error, climb.hits, climb.size, climb.is_solved = math.inf, 0, 0, False
+
+
+@kernel
+def add_candidate(breeding: Breeding, climb: Climb, trial: Trial) -> None:
+    """Add a child to the batch or, where no new one can be made, a random program."""
+    population = climb.population
+    if population.count == 0 or not _add_child(breeding, climb, trial):
+        _add_newcomer(breeding, climb, trial)
+    if climb.is_solved:
+        trial.bound = breeding.solution_bound
+    elif population.count == MEMBERS:
+        trial.bound = population.members[_worst(population)].error
+
+
+@kernel
+def _add_newcomer(breeding: Breeding, climb: Climb, trial: Trial) -> None:
+    shop = trial.shop
+    for _ in range(_REDRAWS):
+        clear(shop.draft)
+        add_random(shop, shop.fresh, shop.draft)
+        is_small = shop.draft.used <= climb.cap * shop.space.branches
+        if is_small and not mismatches(breeding.types, shop.space, program(shop.draft, 0)):
+            break
+    add_for_goal(breeding.goals, shop, climb.goal, program(shop.draft, 0), trial.batch)
+
+
+@kernel
+def _add_child(breeding: Breeding, climb: Climb, trial: Trial) -> bool:
+    """Add a child of a selected parent. False if it seems to have none that is new."""
+    population, shop, moves, batch = climb.population, trial.shop, breeding.moves, trial.batch
+    one, other = _select(breeding, climb, trial), _select(breeding, climb, trial)
+    is_better = population.members[one].error <= population.members[other].error
+    parent = program(population, one if is_better else other)
+    inherited = mismatches(breeding.types, shop.space, parent)
+    for _ in range(_REDRAWS):
+        shop.parent = _editable_part(breeding.goals, climb.goal, parent, trial)
+        if draw_move(moves, shop):
+            shop.mate = program(population, _select(breeding, climb, trial))
+        clear(shop.draft)
+        if not (moves.edit(moves, shop) and _is_within_cap(climb, parent, shop.cut, shop.graft)):
+            continue
+        if fits(shop.space, parent, shop.cut, shop.graft):
+            splice(batch, parent, shop.cut, shop.graft)
+            found = mismatches(breeding.types, shop.space, program(batch, 0))
+            if found > inherited and uniform(trial.rng) >= _MISMATCHES_KEPT:
+                drop_last(batch)
+            elif keep_if_new(climb.seen, batch):
+                return True
+            else:
+                trial.discarded += 1
+    return False
+
+
+@kernel
+def _editable_part(goals: Goals, goal: int, parent: Tree, trial: Trial) -> Tree:
+    """Choose the whole program or, for one output, its branch or an ADF that it may change."""
+    if goal == WHOLE:
+        return parent
+    number = below(trial.rng, 2 * goals.adfs)
+    is_adf = number < goals.adfs and may_edit(goals, goal, number)
+    return nth_branch(parent, number if is_adf else goals.adfs + goal - 1)
+
+
+@kernel
+def _is_within_cap(climb: Climb, parent: Tree, cut: Tree, graft: Tree) -> bool:
+    growth = size(graft) - size(cut)
+    if growth <= 0 or size(parent) + growth <= climb.cap:
+        return True
+    return size(branch(parent, cut.start)) + growth <= climb.cap
+
+
+@kernel
+def _select(breeding: Breeding, climb: Climb, trial: Trial) -> int:
+    lexicase, population = breeding.lexicase, climb.population
+    for member in range(population.count):
+        lexicase.survivors[member] = member
+    survivors = filter_by_cases(lexicase, population, trial.rng, population.count)
+    return lexicase.survivors[below(trial.rng, survivors)]
+
+
+@kernel
+def take_in(climb: Climb, trial: Trial, scored: Pool, child: int) -> None:
+    """Let a scored program compete for a place, and note any progress."""
+    member = scored.members[child]
+    climb.age += 1
+    solves = member.hits == trial.sample.count and not member.abandoned
+    if solves and not climb.is_solved:
+        clear(climb.population)
+        _admit(climb, scored, child)
+    elif solves:
+        _compete(climb, 0, trial, scored, child)
+    elif not (climb.is_solved or member.abandoned):
+        twin = _twin_of(climb.population, scored, child)
+        if twin < 0:
+            _admit(climb, scored, child)
+        else:
+            _compete(climb, twin, trial, scored, child)
+    if _is_progress(climb, member, solves):
+        climb.error, climb.size, climb.is_solved = member.error, member.size, solves
+        climb.hits, climb.improved_at = member.hits, climb.age
+
+
+@kernel
+def _is_progress(climb: Climb, member: Member, solves: bool) -> bool:
+    if climb.is_solved:
+        return solves and member.size < climb.size
+    gain = _FREE_LEAST_GAIN if climb.is_free else 0.0 if member.hits > climb.hits else _LEAST_GAIN
+    return solves or member.error + gain * abs(member.error) < climb.error
+
+
+@kernel
+def _twin_of(population: Pool, scored: Pool, child: int) -> int:
+    """Find the member that has the child's errors, or else give -1."""
+    error = scored.members[child].error
+    for index in range(population.count):
+        if population.members[index].error == error and have_equal_rows(
+            population, index, scored, child
+        ):
+            return index
+    return -1
+
+
+@kernel
+def _compete(climb: Climb, twin: int, trial: Trial, scored: Pool, child: int) -> None:
+    """Replace the twin with the child if that is no larger, or by luck if it is a little larger."""
+    nodes, slack = scored.members[child].size, _SOLVED_SLACK if climb.is_solved else _SLACK
+    least = climb.least_sizes[twin] = min(climb.least_sizes[twin], nodes)
+    is_smaller = nodes <= climb.population.members[twin].size
+    if is_smaller or (nodes <= least + slack and uniform(trial.rng) < _drift(climb)):
+        put(climb.population, twin, scored, child)
+
+
+@kernel
+def _drift(climb: Climb) -> float:
+    if climb.is_solved:
+        return _SOLVED_DRIFT
+    if climb.population.count == MEMBERS:
+        return _FREE_DRIFT_WHEN_FULL if climb.is_free else _DRIFT_WHEN_FULL
+    return _FREE_DRIFT if climb.is_free else _DRIFT
+
+
+@kernel
+def _admit(climb: Climb, scored: Pool, child: int) -> None:
+    population = climb.population
+    place = population.count
+    if place == MEMBERS:
+        place = _worst(population)
+        if scored.members[child].error > population.members[place].error:
+            return
+    put(population, place, scored, child)
+    climb.least_sizes[place] = scored.members[child].size
+
+
+@kernel
+def _worst(population: Pool) -> int:
+    worst, members = 0, population.members
+    for index in range(population.count):
+        worst = index if members[index].error > members[worst].error else worst
+    return worst

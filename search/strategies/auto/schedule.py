@@ -1,0 +1,316 @@
+"""How `auto` shares its work among sizes of program.
+
+A short program is likelier to be the one that was meant, and is found fastest under a cap that
+leaves little room for anything else. The right cap is unknown, so each gets a share of the work.
+
+    repeat:
+        if the free climb has had under a fifth of the work (half, while it is alive):
+            go on with it: its cap starts small and rises with every candidate
+        else:
+            cap ← the one of 16, 22, 29 and 39 that is furthest behind its share
+            climb from scratch under that cap
+
+    a climb ends when it has made no progress for about as long as it takes to try every edit,
+        plus a multiple of the time for which it did make progress
+    after a solution, every cap is below its size, and the free climb walks on from the solution
+
+The free climb comes first, since it alone solves an easy problem at once, and a large one at all.
+Sharing work among guesses follows Levin (1973), "Universal sequential search problems", and Luby,
+Sinclair and Zuckerman (1993), "Optimal speedup of Las Vegas algorithms".
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ...engine.routine import Routine
+from ...engine.sample import redraw
+from ...engine.trial import Trial, add_newcomer, fit_rows, has_arrivals
+from ...engine.work import SECOND
+from ...jit import Floats, Steps, coroutine, kernel
+from ...selection.lexicase import fit_cases
+from ...trees.pool import UNSCORED, Pool, add, clear, has_room
+from ...trees.tree import program
+from .climb import MEMBERS, Breeding, Climb, add_candidate, forget, take_in
+from .goals import WHOLE, Goals, add_assembled, add_for_goal, find_callers, is_better, note_score
+
+_CAPS, _FIRST_CAP, _CAP_RATIO = 4, 16.0, 1.35
+_SHARE_RATIO = 1.2
+"""Each cap gets this many times the work of the next one."""
+_FREE_CAP, _FREE_GROWTH = 14.0, 0.15
+"""The free climb's first cap, and what each candidate adds to it."""
+_FREE_SHARE, _FREE_TURN = 0.25, SECOND
+"""Its work beside that of the capped climbs, and the most by which it may get ahead of them."""
+_TRIES, _GRACE = 1.8, 0.8
+"""A climb's patience is this many tries for each symbol and node, plus this share of its rise."""
+_FREE_TRIES, _FREE_GRACE, _FREE_WARM_UP, _FREE_NODES = 1.0, 1.0, 700, 20
+_WHOLE_WEIGHT = 4
+"""An output that is searched for on its own gets this many times the work of the whole."""
+
+
+class Schedule(Routine):
+    breeding: Breeding
+    running: Climb
+    waiting: Climb
+    account: int
+    spent: Floats
+    """The work of the climbs under each cap, for each goal. The capped climb's is at `account`."""
+    first_cap: float
+    """The cap with which the free climb began."""
+    champion: Pool
+    """The running climb's program that beats its goal's record, until the assembly takes it."""
+    reviewed: int
+    """The edition of the sample that the goals' records were taken on."""
+    next_goal: int
+    symbols: int
+    free_climbs: int
+    charged: int
+    """The work that has been put down to some climb."""
+
+    def __init__(self, trial: Trial) -> None:
+        goals, first, second = Goals(trial), Climb(trial, False), Climb(trial, True)
+        super().__init__(
+            trial,
+            MEMBERS,
+            propose=_propose,
+            population=first.population,
+            breeding=Breeding(trial, goals),
+            running=first,
+            waiting=second,
+            spent=np.zeros(goals.count * _CAPS),
+            champion=trial.space.pool(1),
+            reviewed=trial.sample.edition,
+            symbols=len(trial.space.vocabulary.symbols),
+        )
+
+
+@kernel
+def _propose(state: Schedule, trial: Trial) -> bool:
+    room = 2 * trial.shop.space.largest
+    is_roomy = has_room(state.running.population, MEMBERS * room)
+    is_roomy &= has_room(state.waiting.population, MEMBERS * room)
+    if not (is_roomy and has_room(trial.batch, MEMBERS * room)):
+        return False
+    _search(state, trial)
+    return True
+
+
+@coroutine
+def _search(state: Schedule, trial: Trial) -> Steps[None]:
+    if state.breeding.goals.count > 1:
+        add_newcomer(trial)
+        yield
+        add(state.breeding.goals.assembly, state.scored, 0)
+        yield from _review(state, trial)
+    while True:
+        _choose_climb(state, trial)
+        yield from _take_turn(state, trial)
+        if state.champion.count:
+            yield from _assemble(state, trial)
+        if trial.sample.is_refuted:
+            _redraw(state, trial)
+        if state.reviewed != trial.sample.edition:
+            yield from _review(state, trial)
+
+
+@coroutine
+def _take_turn(state: Schedule, trial: Trial) -> Steps[None]:
+    """Let the running climb go on until it stalls, solves, or owes the other climb a turn."""
+    climb, breeding = state.running, state.breeding
+    while True:
+        if not _add_known_programs(state, trial):
+            add_candidate(breeding, climb, trial)
+        trial.focus, trial.is_draft = climb.goal, climb.goal != WHOLE
+        yield
+        if _take_in_batch(state, trial) or _is_turn_over(state, trial):
+            return
+
+
+@coroutine
+def _assemble(state: Schedule, trial: Trial) -> Steps[None]:
+    """Put the champion's branches into the assembly, and bring the goals' records up to date."""
+    goals, batch = state.breeding.goals, trial.batch
+    add_assembled(
+        goals, state.running.goal, program(state.champion, 0), trial.shop.space.branches, batch
+    )
+    clear(goals.assembly)
+    add(goals.assembly, batch, 0)
+    clear(batch)
+    clear(state.champion)
+    if goals.count > 1:
+        yield from _review(state, trial)
+
+
+@coroutine
+def _review(state: Schedule, trial: Trial) -> Steps[None]:
+    """Score the assembly for each goal. As a whole, it is a candidate for the result too."""
+    goals = state.breeding.goals
+    state.reviewed, state.next_goal = trial.sample.edition, 0
+    while goals.assembly.count and state.next_goal < goals.count:
+        add_for_goal(goals, trial.shop, state.next_goal, program(goals.assembly, 0), trial.batch)
+        trial.focus, trial.is_draft = state.next_goal, state.next_goal != WHOLE
+        yield
+        member = state.scored.members[0]
+        note_score(goals.each[state.next_goal], member, member.hits == trial.sample.count)
+        state.next_goal += 1
+    if goals.assembly.count:
+        find_callers(goals)
+
+
+@kernel
+def _add_known_programs(state: Schedule, trial: Trial) -> bool:
+    """Fill the batch with any programs that the climb must score before it breeds."""
+    climb, goals, batch = state.running, state.breeding.goals, trial.batch
+    if climb.sample_edition != trial.sample.edition:
+        for index in range(climb.population.count):
+            add(batch, climb.population, index)
+            batch.members[index].hits = UNSCORED
+        forget(climb)
+        climb.sample_edition = trial.sample.edition
+    elif climb.is_free and has_arrivals(trial):
+        add_for_goal(goals, trial.shop, climb.goal, program(trial.arrivals, trial.arrived), batch)
+        state.first_cap = max(state.first_cap, batch.used + _FREE_CAP)
+        trial.arrived += 1
+    elif climb.is_free and climb.population.count == 0 and goals.each[climb.goal].is_solved:
+        add_for_goal(goals, trial.shop, climb.goal, program(goals.assembly, 0), batch)
+    return batch.count > 0
+
+
+@kernel
+def _take_in_batch(state: Schedule, trial: Trial) -> bool:
+    """Give the climb its scored programs. True if one is the first solution of its goal."""
+    climb, goals, scored = state.running, state.breeding.goals, state.scored
+    record, was_solved = goals.each[climb.goal], goals.each[climb.goal].is_solved
+    for child in range(scored.count):
+        take_in(climb, trial, scored, child)
+        member = scored.members[child]
+        solves = member.hits == trial.sample.count and not trial.sample.is_refuted
+        if (solves or climb.goal != WHOLE) and is_better(record, member, solves):
+            note_score(record, member, solves)
+            clear(state.champion)
+            add(state.champion, scored, child)
+    work, state.charged = trial.work - state.charged, trial.work
+    climb.work += work
+    record.work += work
+    if climb.is_free:
+        climb.cap = state.first_cap + _FREE_GROWTH * climb.age
+    else:
+        state.spent[state.account] += work
+    return record.is_solved and not was_solved
+
+
+@kernel
+def _is_turn_over(state: Schedule, trial: Trial) -> bool:
+    climb = state.running
+    is_far_ahead = climb.is_free and climb.work > state.waiting.work + _FREE_TURN
+    return trial.sample.is_refuted or is_far_ahead or _has_stalled(state, climb)
+
+
+@kernel
+def _has_stalled(state: Schedule, climb: Climb) -> bool:
+    """Whether a climb has gone without progress for longer than its patience."""
+    if climb.is_free:
+        edits = state.symbols * max(climb.size, _FREE_NODES)
+        patience = _FREE_TRIES * edits + _FREE_GRACE * climb.improved_at + _FREE_WARM_UP
+    else:
+        patience = _TRIES * state.symbols * climb.cap + _GRACE * climb.improved_at
+    return climb.age - climb.improved_at > patience
+
+
+@kernel
+def _is_due(state: Schedule, free: Climb, capped: Climb) -> bool:
+    """Whether the free climb has had less than its share of the work."""
+    is_spent = _has_stalled(state, free) and not free.is_solved
+    return free.work <= (_FREE_SHARE if is_spent else 1.0) * capped.work
+
+
+@kernel
+def _choose_climb(state: Schedule, trial: Trial) -> None:
+    """Make the climb whose turn it is the running one, and restart it if it has nothing to gain."""
+    goals = state.breeding.goals
+    free = state.running if state.running.is_free else state.waiting
+    capped = state.waiting if state.running.is_free else state.running
+    is_interrupted = state.running.sample_edition != trial.sample.edition and state.running.age > 0
+    if _is_outdated(state, free) and goals.each[free.goal].is_solved and free.age > 0:
+        free.work = capped.work = 0  # a new solution is first shrunk
+    if not is_interrupted and _is_due(state, free, capped) != state.running.is_free:
+        state.running, state.waiting = state.waiting, state.running
+        state.population = state.running.population
+    climb = state.running
+    if climb.age == 0 or _has_stalled(state, climb) or _is_outdated(state, climb):
+        _restart(state, trial)
+
+
+@kernel
+def _is_outdated(state: Schedule, climb: Climb) -> bool:
+    """Whether the goal has been solved by a smaller program, or other goals now come first."""
+    goals = state.breeding.goals
+    record = goals.each[climb.goal]
+    if climb.goals_edition != goals.edition:
+        return True
+    if not record.is_solved:
+        return False
+    is_shrinking = climb.is_free and climb.is_solved and climb.size <= record.size
+    return not (is_shrinking and goals.each[WHOLE].is_solved)
+
+
+@kernel
+def _restart(state: Schedule, trial: Trial) -> None:
+    """Begin afresh. Every second free climb begins from the programs that the search was given."""
+    climb, goals = state.running, state.breeding.goals
+    forget(climb)
+    trial.log.climbs += 1
+    climb.goal, climb.age, climb.improved_at = _neediest_goal(goals), 0, 0
+    if climb.is_free:
+        climb.cap = state.first_cap = _FREE_CAP
+        state.free_climbs += 1
+        if state.free_climbs % 2 == 1 and not goals.each[climb.goal].is_solved:
+            trial.arrived = 0
+        if trial.sample.is_partial and state.free_climbs > 1:
+            _redraw(state, trial)
+    else:
+        _choose_cap(state, climb)
+    climb.sample_edition, climb.goals_edition = trial.sample.edition, goals.edition
+
+
+@kernel
+def _choose_cap(state: Schedule, climb: Climb) -> None:
+    """Take the cap that is furthest behind its share, of those below the goal's solution."""
+    record = state.breeding.goals.each[climb.goal]
+    largest = max(record.size - 1, 1) if record.is_solved else math.inf
+    least, weight, cap = math.inf, 1.0, _FIRST_CAP
+    for account in range(climb.goal * _CAPS, (climb.goal + 1) * _CAPS):
+        if weight * state.spent[account] < least:
+            least, state.account, climb.cap = (
+                weight * state.spent[account],
+                account,
+                min(cap, largest),
+            )
+        if cap >= largest:
+            break
+        weight, cap = weight * _SHARE_RATIO, cap * _CAP_RATIO
+
+
+@kernel
+def _neediest_goal(goals: Goals) -> int:
+    """Choose the goal that has had least work. Solved ones wait until all are, then go by size."""
+    chosen, least = WHOLE, math.inf
+    for goal in range(goals.count):
+        record = goals.each[goal]
+        work = float(record.work if goal != WHOLE else _WHOLE_WEIGHT * record.work + 1)
+        if record.is_solved:
+            work = work / record.size if goals.each[WHOLE].is_solved else math.inf
+        if work < least:
+            chosen, least = goal, work
+    return chosen
+
+
+@kernel
+def _redraw(state: Schedule, trial: Trial) -> None:
+    """Draw a new sample, which may be larger than the last."""
+    redraw(trial.sample, trial.rng)
+    fit_cases(state.breeding.lexicase, trial.sample.count)
+    for pool in (trial.batch, state.scored, state.running.population, state.waiting.population):
+        fit_rows(trial, pool)
