@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from types import SimpleNamespace
 from typing import Any, get_args
 
 import llvmlite.binding as llvm
@@ -21,6 +22,9 @@ from numba.core.imputils import lower_setattr_generic
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_global
 
+from sexpr.collector import collector_paused
+from sexpr.jit.machine_code import optimise
+
 from . import bounds, libm
 from .fingerprint import Fingerprints
 from .intrinsics import Intrinsic
@@ -29,9 +33,41 @@ from .structs import Kind, Struct, dtype_of, element_of, fields_of, for_each_typ
 
 
 class _Library(JITCodeLibrary):
+    """One kernel's code as numba wrote it, which numba neither optimises nor loads.
+
+    numba would do both for every kernel, each time with all that it calls: most of the time that
+    compiling takes. `assembly` links the libraries, and they are optimised together, once.
+    """
+
+    codegen = SimpleNamespace(set_env=lambda *_: None)
+
     def add_ir_module(self, module: Any) -> None:
         libm.hide_from_optimiser(module)
+        if module.name == "cfunc_wrapper":  # inlined, a kernel shows that it never fails
+            for block in (block for function in module.functions for block in function.blocks):
+                for call in (each for each in block.instructions if each.opname == "call"):
+                    call.attributes.discard("noinline")
         super().add_ir_module(module)
+
+    def add_llvm_module(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+        self._final_module.link_in(module)
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return 0
+
+    def linked(self) -> Any:
+        """A new module that holds this kernel and all that it calls."""
+        module, libraries = self._final_module.clone(), [self]
+        for library in libraries:
+            for callee in library._linking_libraries if isinstance(library, _Library) else ():
+                if callee not in libraries:
+                    libraries.append(callee)
+                    module.link_in(callee._get_module_for_linking(), preserve=True)
+        return module
 
 
 class _Pipeline(Compiler):
@@ -61,22 +97,23 @@ def assembly(kernel: Kernel, fingerprints: Fingerprints) -> str:
     """An LLVM module for `NativeCode`, which needs nothing of numba or Python when it runs."""
     name, token = kernel.function.__name__, _fingerprints.set(fingerprints)
     try:
-        with _settings_overridden():
+        with _settings_overridden(), collector_paused():
             compiled = numba.cfunc(_signature(kernel), **_OPTIONS)(kernel.function)
+            text = str(compiled._library.linked())
     finally:
         _fingerprints.reset(token)
-    text = compiled.inspect_llvm()
     with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
         libm.link_our_own(module, context)
-        called = [function.name for function in module.functions if function.is_declaration]
-        if any(each.startswith(("NRT_", "Py")) for each in called):
-            raise TypeError(f"the kernel {name} can raise or allocate")
-        libm.require_portable(name, [each for each in called if each != bounds.CHECK])
         for value in [*module.functions, *module.global_variables]:
             if not value.is_declaration:
                 value.linkage = "internal"
         entry = module.get_function(compiled.native_name)
         entry.name, entry.linkage = "score", "external"
+        optimise(module, is_vectorised=False)
+        called = [function.name for function in module.functions if function.is_declaration]
+        if any(each.startswith(("NRT_", "Py")) for each in called):
+            raise TypeError(f"the kernel {name} can raise or allocate")
+        libm.require_portable(name, [each for each in called if each != bounds.CHECK])
         return str(module)
 
 

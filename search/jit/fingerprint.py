@@ -25,6 +25,7 @@ import llvmlite.binding as llvm
 import numpy as np
 
 from sexpr import elementary, emit
+from sexpr.jit import machine_code
 
 from . import bounds
 from .intrinsics import Intrinsic
@@ -208,14 +209,12 @@ def _toolchain() -> str:
     """The digest of what every kernel depends on besides itself."""
     folders = [Path(each).parent for each in (__file__, elementary.__file__, emit.__file__)]
     files = [path for folder in folders for path in sorted(folder.glob("*.py"))]
-    files += Path().glob(".numba_config.yaml")
+    files += [Path(machine_code.__file__), *Path().glob(".numba_config.yaml")]
     settings = [
         (name, value)
         for name, value in sorted(os.environ.items())
         if name.startswith("NUMBA_") and name not in _IDLE_SETTINGS
     ]
     versions = sys.version, np.__version__, version("numba"), llvm.llvm_version_info
-    features = llvm.get_host_cpu_features().flatten()
-    machine = llvm.get_process_triple(), llvm.get_host_cpu_name(), features
     sources = [hashlib.sha256(path.read_bytes()).digest() for path in files]
-    return _digest([versions, machine, settings, bounds.ARE_CHECKED, sources])
+    return _digest([versions, machine_code.processor(), settings, bounds.ARE_CHECKED, sources])

@@ -35,7 +35,7 @@ class NativeCode:
 
     def __init__(self, text: str, imports: Mapping[str, int] | None = None) -> None:
         with COMPILING:
-            name = "\n".join([_toolchain(), *_processor(), text])
+            name = "\n".join([_toolchain(), *processor(), text])
             if (binary := object_cache.fetch(name)) is None:
                 started = time.process_time()
                 binary = _compile(text, _target_machine())
@@ -58,7 +58,7 @@ def _toolchain() -> str:
 
 
 @cache
-def _processor() -> tuple[str, str, str]:
+def processor() -> tuple[str, str, str]:
     """The target triple, name and features of the processor to compile for."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
@@ -78,7 +78,7 @@ def _linker(generation: int) -> Any:
 
 @cache
 def _target_machine() -> Any:
-    triple, name, features = _processor()
+    triple, name, features = processor()
     return llvm.Target.from_triple(triple).create_target_machine(
         name, features, opt=2, reloc="pic", codemodel="small", jit=True
     )
@@ -86,16 +86,18 @@ def _target_machine() -> Any:
 
 def _compile(text: str, machine: Any) -> bytes:
     with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
-        module.triple, module.data_layout = machine.triple, str(machine.target_data)
-        module.verify()
-        _optimise(module, machine)
+        optimise(module)
         return bytes(machine.emit_object(module))
 
 
-def _optimise(module: Any, machine: Any) -> None:
-    options = llvm.create_pipeline_tuning_options(speed_level=2)
-    # What is worth vectorising already is, and unrolling only slows compilation.
-    options.loop_vectorization = options.slp_vectorization = options.loop_unrolling = False
+def optimise(module: Any, *, is_vectorised: bool = True) -> None:
+    """Optimise a parsed module. If it `is_vectorised` already, its loops stay as they are."""
+    machine = _target_machine()
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    module.verify()
+    options = llvm.create_pipeline_tuning_options(speed_level=2 if is_vectorised else 3)
+    options.loop_vectorization = options.loop_unrolling = not is_vectorised
+    options.slp_vectorization = False
     with options, llvm.create_pass_builder(machine, options) as builder:
         manager = builder.getModulePassManager()
         manager.run(module, builder)
