@@ -13,7 +13,7 @@ ADDRESS = np.int64
 
 OPCODE = np.uint16
 VALUE = np.int64
-"""The constant beside each opcode: an Int, a Bool as 0 or 1, or the bits of a Float."""
+"""The constant beside each opcode: an Int, a Bool as 0 or 1, a Float's bits or a String's hash."""
 
 LANES = 8
 """Errors are summed in this many interleaved totals, however many cases run at once."""
@@ -68,6 +68,7 @@ REQUEST = np.dtype(
         ("below", np.int64),
         ("scratch", ADDRESS),
         ("largest", np.int64),  # the most nodes that the scratch has room for
+        ("texts", ADDRESS),  # the buckets of the vocabulary's `Texts`
         ("host", ADDRESS),  # Status host(cell *): an event, and after it the cells of its values
     ],
     align=True,

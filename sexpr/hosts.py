@@ -7,11 +7,11 @@ from .cases.values import labelled, to_value
 from .errors import Error
 from .native.hosts import Hosts
 from .syntax.names import suggestion
-from .typed.expressions import Function
+from .typed.expressions import Host
 from .types import UNIT, Value
 
 
-def bind(signatures: Sequence[Function], hosts: Hosts) -> Hosts:
+def bind(signatures: Sequence[Host], hosts: Hosts) -> Hosts:
     """Bind each `host` primitive to its function.
 
     One left unbound is an error only when it is called, so the file can still be checked.
@@ -25,7 +25,7 @@ def bind(signatures: Sequence[Function], hosts: Hosts) -> Hosts:
     return {each.name: _checked(each, hosts.get(each.name)) for each in signatures}
 
 
-def _checked(signature: Function, function: Callable[..., Any] | None) -> Callable[..., Value]:
+def _checked(signature: Host, function: Callable[..., Any] | None) -> Callable[..., Value]:
     name, types = signature.name, [parameter.declared for parameter in signature.parameters]
     takes_labels = any(type_.has_labels for type_ in types)
 
@@ -38,6 +38,6 @@ def _checked(signature: Function, function: Callable[..., Any] | None) -> Callab
         result = function(*(map(labelled, arguments, types) if takes_labels else arguments))
         if signature.result == UNIT:
             return None
-        return to_value(result, signature.result, f"the result of the host `{name}`")
+        return to_value(result, signature.declared_result, f"the result of the host `{name}`")
 
     return call

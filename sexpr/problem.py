@@ -15,6 +15,7 @@ from .cases.cases import Cases, complete
 from .cases.data import from_data
 from .cases.fresh import fresh_cases, redrawable_sources
 from .cases.sources import build_suite
+from .cases.suggestions import Suggestions
 from .cases.tolerances import scale_for
 from .check.scope import ScopedProblem
 from .check.scoring import with_scale
@@ -34,7 +35,7 @@ from .syntax.diagnostics import Diagnostics
 from .syntax.files import Entry, Files
 from .syntax.source import Source
 from .typed.problem import Limits
-from .typed.vocabulary import Vocabulary
+from .typed.vocabulary import Choice, Distribution, Examples, Vocabulary
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,18 @@ class Problem:
     def fresh_cases(self) -> Cases | None:
         """More cases like the training ones, on which a search may test its solutions."""
         return fresh_cases(self.checked) if self.can_draw_cases else None
+
+    @cached_property
+    def distributions(self) -> tuple[Distribution | None, ...]:
+        """Each symbol's distribution, where `(examples)` is a choice that the cases suggest."""
+        symbols = self.vocabulary.symbols
+        types = {symbol.type for symbol in symbols if symbol.distribution == Examples()}
+        suggestions = Suggestions(self._cases if types else None)
+        choices = {type_: Choice(suggestions.of_type(type_)) for type_ in types}
+        return tuple(
+            choices[symbol.type] if symbol.distribution == Examples() else symbol.distribution
+            for symbol in symbols
+        )
 
     @cached_property
     def notation(self) -> Notation:

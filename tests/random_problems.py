@@ -132,6 +132,7 @@ class Author:
             (BOOL, "if and or not xor", "(choice true false)"),
             (INT, "if + - * / % mod > =", "(uniform -3 6)"),
             (FLOAT, "if + - * / % sin exp < min", "(normal 0.0 2.0)"),
+            (STRING, "if append slice sort length < =", '(choice "" "a" "€ B")'),
         ):
             if type_ in self.style.types:
                 lines.append(f"(use {type_} {' '.join(random.sample(builtins.split(), 3))})")

@@ -41,7 +41,7 @@ def random_programs(random, problem, count, height=4):
         functions = [op for op in fitting if room_needed(op)]
         op = random.choice(functions if functions and random.random() < 0.7 else fitting)
         symbol = vocabulary.symbols[op]
-        nodes = [(op, _constant(random, symbol))]
+        nodes = [(op, _constant(random, problem, op))]
         for argument in symbol.arguments:
             nodes += grow(argument, room - 1)
         earlier.append(nodes)
@@ -55,8 +55,9 @@ def random_programs(random, problem, count, height=4):
     return sorted((program() for _ in range(count)), key=lambda each: each.size)
 
 
-def _constant(random, symbol):
-    match symbol.distribution:
+def _constant(random, problem, op):
+    symbol = problem.vocabulary.symbols[op]
+    match problem.distributions[op]:
         case None:
             return 0
         case Choice(values):
@@ -66,4 +67,6 @@ def _constant(random, symbol):
         case uniform:
             draw = random.uniform if erase(symbol.type) == FLOAT else random.randint
             value = draw(uniform.low, uniform.high)
+    if isinstance(value, str):
+        return problem.vocabulary.texts.add(value)
     return struct.unpack("q", struct.pack("d", value))[0] if type(value) is float else int(value)

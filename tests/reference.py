@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from sexpr.errors import Cause, Fault
 from sexpr.typed import expressions as tree
-from sexpr.types import BOOL, FLOAT, INT, UNIT
+from sexpr.types import BOOL, FLOAT, INT, STRING, UNIT
 from tests.reference_values import ON_HEAP, ON_SCALARS, Meter, box, from_python, to_python, wrap
 
 
@@ -129,6 +129,8 @@ class Machine:
         return _constant(literal)
 
     def on_nodevalue(self, leaf, frame):
+        if leaf.type == STRING:
+            return self.checked.vocabulary.texts[frame.node.value]
         if leaf.type == FLOAT:
             return struct.unpack("d", struct.pack("q", frame.node.value))[0]
         return bool(frame.node.value) if leaf.type == BOOL else frame.node.value

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sexpr.programs.notation import encode
+from sexpr.typed.texts import word_of_text
 from sexpr.typed.vocabulary import Kind, Symbol, Vocabulary
 
 from ..jit import Ints, Struct, kernel
@@ -46,6 +47,8 @@ def _spelling(symbol: Symbol) -> tuple[object, int]:
         return symbol.type, 0
     if isinstance(symbol.value, int | float) and symbol.name == symbol.type.write(symbol.value):
         return symbol.type, encode(symbol.value)
+    if isinstance(symbol.value, str):
+        return symbol.type, word_of_text(symbol.value)
     return (symbol.name, len(symbol.arguments)), 0
 
 

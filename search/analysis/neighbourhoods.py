@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from sexpr.errors import Error
-from sexpr.programs.notation import encode
 from sexpr.typed.vocabulary import Choice, Uniform
 from sexpr.types import FLOAT, erase
 
@@ -157,8 +156,8 @@ class _Lister:
     def _nodes(self, op: int) -> list[str]:
         symbol = self.symbols[op]
         is_float = erase(symbol.type) == FLOAT
-        values: Iterable[int | float]
-        match symbol.distribution:
+        values: Iterable[int | float | str]
+        match self.problem.distributions[op]:
             case None:
                 return [self.character(op, 0)]
             case Choice(choices):
@@ -170,7 +169,8 @@ class _Lister:
                 raise NoExactNeighbourhood(
                     f"the neighbourhood is endless, since `{symbol.name}` can take any value"
                 )
-        canonical = (self.problem.notation.canonical(op, encode(value)) for value in values)
+        notation = self.problem.notation
+        canonical = (notation.canonical(op, notation.encode(value)) for value in values)
         return [self.character(reading.op, reading.value) for reading in canonical]
 
     def character(self, op: int, value: int) -> str:

@@ -11,7 +11,7 @@ from .output import out, print_fields, printable
 
 if TYPE_CHECKING:
     from sexpr import Cases, Problem
-    from sexpr.typed.vocabulary import Symbol, Vocabulary
+    from sexpr.typed.vocabulary import Distribution, Symbol
 
 _SHAPES = {"bits": "in lanes, a bit for each case", "lanes": "in lanes, several cases at once"}
 _MEASURES = {
@@ -33,14 +33,16 @@ def check(problem: ProblemArgument, root: RootOption = None) -> None:
     out.print(printable(f"{loaded.name} is valid"), style="bold green")
     for index in range(len(loaded.vocabulary.branches)):
         out.print()
-        print_fields(_branch(loaded.vocabulary, index))
+        print_fields(_branch(loaded, index))
     out.print()
     print_fields(_facts(loaded))
 
 
-def _branch(vocabulary: Vocabulary, index: int) -> Iterator[tuple[str, str]]:
+def _branch(problem: Problem, index: int) -> Iterator[tuple[str, str]]:
     from sexpr.syntax.forms import quote
 
+    vocabulary = problem.vocabulary
+    drawn = dict(zip(vocabulary.symbols, problem.distributions, strict=True))
     branch = vocabulary.branches[index]
     result = vocabulary.sorts[branch.sort].type
     parameters = " ".join(str(parameter.declared) for parameter in branch.parameters)
@@ -50,17 +52,20 @@ def _branch(vocabulary: Vocabulary, index: int) -> Iterator[tuple[str, str]]:
     for symbol in sorted(symbols, key=lambda symbol: not symbol.arguments):
         takes = " ".join(str(vocabulary.sorts[sort].type) for sort in symbol.arguments)
         signature = f"{takes} -> {symbol.type}" if takes else str(symbol.type)
-        groups.setdefault(signature, {})[_label(symbol)] = None
+        groups.setdefault(signature, {})[_label(symbol, drawn[symbol])] = None
     for signature, names in groups.items():
         yield f"  {signature}", " ".join(names)
 
 
-def _label(symbol: Symbol) -> str:
+def _label(symbol: Symbol, distribution: Distribution | None) -> str:
     from sexpr.syntax.forms import quote
-    from sexpr.typed.vocabulary import Kind
+    from sexpr.typed.vocabulary import Choice, Examples, Kind
 
     if symbol.kind is Kind.LITERAL:
         return symbol.name
+    if isinstance(symbol.distribution, Examples) and isinstance(distribution, Choice):
+        suggested = " ".join(map(symbol.type.write, distribution.values))
+        return f"{quote(symbol.name)} (from the examples: {suggested})"
     return quote(symbol.name) + (" (random)" if symbol.kind is Kind.EPHEMERAL else "")
 
 

@@ -10,8 +10,8 @@ from sexpr.syntax.forms import Constant, Node, Symbol, quote
 from sexpr.syntax.names import Names
 from sexpr.syntax.reader import read, token_pattern
 from sexpr.syntax.source import Source
-from sexpr.typed.expressions import Variable
-from sexpr.types import Type, Value
+from sexpr.typed.expressions import Read, Variable
+from sexpr.types import Type, Value, erase
 
 from ..results.wording import score_fields
 from .explain import print_evaluation, print_trace, run_once, show
@@ -89,7 +89,8 @@ class Interpreter:
         expression = check_expression(Source(_ORIGIN, text), self.checked)
         limits, states = self.checked.limits, self.checked.states
         column = evaluate(expression, self.values, 1, limits, states=states)
-        return column.tolist()[0], expression.type
+        type_ = expression.variable.declared if isinstance(expression, Read) else expression.type
+        return column.tolist()[0], type_
 
     def choose_case(self, nodes: tuple[Node, ...]) -> None:
         if nodes:
@@ -110,10 +111,10 @@ class Interpreter:
         match read(Source(_ORIGIN, text)):
             case [Symbol(name, span), expression]:
                 variable = Names({v.name: v for v in self.values}).resolve(name, span, "input")
-                value, _ = self.evaluate(str(expression))
-                self.values[variable] = as_column(
-                    [to_value(value, variable.declared, variable.name)], variable.type
-                )
+                value, type_ = self.evaluate(str(expression))
+                if erase(type_) != variable.type:
+                    value = to_value(value, variable.declared, variable.name)
+                self.values[variable] = as_column([value], variable.type)
             case _:
                 raise Error("expected :set NAME EXPRESSION")
 

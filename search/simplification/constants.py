@@ -13,7 +13,6 @@ from sexpr.errors import Error
 from sexpr.lower.facts import Facts
 from sexpr.lower.job import expression_job
 from sexpr.native.evaluate import evaluate
-from sexpr.programs.notation import encode
 from sexpr.typed import expressions as tree
 from sexpr.typed.vocabulary import Choice, Kind
 from sexpr.types import erase
@@ -52,10 +51,11 @@ def rounded(node: Node) -> Iterator[Program]:
             yield _with_leaf(node, int(node.program.ops[node.index]), shorter)
 
 
-def _with_leaf(node: Node, opcode: int, value: float) -> Program:
+def _with_leaf(node: Node, opcode: int, value: float | str) -> Program:
     program, start, end = node.program, node.index, node.index + node.size
     ops = np.concatenate([program.ops[:start], [opcode], program.ops[end:]])
-    values = np.concatenate([program.values[:start], [encode(value)], program.values[end:]])
+    word = program.problem.notation.encode(value)
+    values = np.concatenate([program.values[:start], [word], program.values[end:]])
     return program.problem.program(ops, values)
 
 

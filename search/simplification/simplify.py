@@ -56,7 +56,7 @@ def simplify(program: Program, *, passes: int = PASSES) -> Program:
     passes, problem = checked(passes, Count, "the number of passes"), program.problem
     height = max(problem.limits.height, program.height)
     size = max(problem.limits.size, *(branch.size for branch in program.branches))
-    simplifier = Simplifier(program, space_of(problem.vocabulary, height, size), passes, _ROUNDS)
+    simplifier = Simplifier(program, space_of(problem, height, size), passes, _ROUNDS)
     simpler = simplifier.run()
     return simpler.program if simpler else program
 

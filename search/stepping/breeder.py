@@ -27,7 +27,7 @@ class Breeder:
         self, problem: Problem, *, seed: int | None = None, init: Initialisation | str = "grow"
     ) -> None:
         self.problem, self.seed = problem, seed_or_random(seed)
-        self._space = space_of(problem.vocabulary, problem.limits.height, problem.limits.size)
+        self._space = space_of(problem, problem.limits.height, problem.limits.size)
         shapes = checked(init, Initialisation, "init").shapes()
         self._shop = Workshop(self._space, Random(self.seed), shapes)
         self._parents, self._children = self._space.pool(2), self._space.pool(1)

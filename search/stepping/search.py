@@ -87,7 +87,7 @@ class Search:
         self.seed = seed_or_random(seed)
         self.seconds = 0.0
         """The time spent in `advance`."""
-        space = space_of(problem.vocabulary, *strategy.limits(problem))
+        space = space_of(problem, *strategy.limits(problem))
         self.trial = trial = Trial(
             problem,
             space,
@@ -181,12 +181,13 @@ class Search:
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """The whole state, as views that hold until the search next advances."""
-        return self.trial.arrays()
+        return self.trial.arrays() | self.problem.vocabulary.texts.arrays()
 
     def restore(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         """Take on the state of a search of the same problem with the same strategy."""
         self.trial.arrivals = self.trial.space.pool(len(arrays.get("arrivals.members", ())))
         self.trial.restore(arrays)
+        self.problem.vocabulary.texts.restore(arrays)
 
     def progress(self) -> Progress | None:
         """None until a program has been scored."""

@@ -6,14 +6,14 @@ import math
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from sexpr.abi import VALUE
 from sexpr.errors import Error
-from sexpr.typed.vocabulary import Choice, Normal, Symbol, Uniform, Vocabulary
-from sexpr.types import FLOAT, erase
+from sexpr.typed.vocabulary import Choice, Distribution, Normal, Symbol, Uniform, Vocabulary
+from sexpr.types import FLOAT, STRING, erase
 
 from ..jit import Array, Ints, Shorts, Struct, kernel
 from ..jit.intrinsics import bits_of, float_of, wrapping_add
@@ -21,12 +21,14 @@ from ..numeric.random import Random, below, bits, normal, uniform
 from .pool import Pool, append, enrol
 
 if TYPE_CHECKING:
-    from sexpr import Program
+    from sexpr import Problem, Program
 
 TALLEST = 60_000
 """The greatest height, given that depths have 16 bits."""
 
 _FIXED, _CHOICE, _UNIFORM_INT, _UNIFORM_FLOAT, _NORMAL_INT, _NORMAL_FLOAT = range(6)
+
+Distributions: TypeAlias = tuple[Distribution | None, ...]
 
 
 class Op(Struct):
@@ -68,7 +70,9 @@ class Space(Struct):
     """The most nodes in a whole program."""
     has_values: bool
 
-    def __init__(self, vocabulary: Vocabulary, height: int, size: int) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, distributions: Distributions, height: int, size: int
+    ) -> None:
         symbols = vocabulary.symbols
         super().__init__(
             branch_sorts=np.array([branch.sort for branch in vocabulary.branches], np.int64),
@@ -78,7 +82,7 @@ class Space(Struct):
             largest=size * len(vocabulary.branches),
             has_values=any(symbol.distribution for symbol in symbols),
         )
-        self.vocabulary = vocabulary
+        self.vocabulary, self.distributions = vocabulary, distributions
         self._tabulate(symbols, len(vocabulary.sorts))
 
     def pool(self, members: int, row_words: int = 0) -> Pool:
@@ -112,7 +116,7 @@ class Space(Struct):
             shared = sort, len(slots), len(arguments), len(rows), len(alike)
             arguments += slots
             for op in alike:
-                distribution, words = _distribution(symbols[op])
+                distribution, words = self._distribution(op)
                 rows[op] = *shared, distribution, len(parameters)
                 parameters += words
         self.ops = Op.array_of(rows[op] for op in range(len(symbols)))
@@ -123,23 +127,30 @@ class Space(Struct):
         edges = np.searchsorted(classes, range(2 * sorts + 1))
         self.sorts = SortRange.array_of(tuple(edges[2 * s : 2 * s + 3]) for s in range(sorts))
 
+    def _distribution(self, op: int) -> tuple[int, list[int]]:
+        def words(numbers: Iterable[Any], floats: bool) -> list[int]:
+            return list(np.array(list(numbers), np.float64 if floats else VALUE).view(VALUE))
 
-space_of = lru_cache(maxsize=16)(Space)
+        type_ = erase(self.vocabulary.symbols[op].type)
+        is_float = type_ == FLOAT
+        match self.distributions[op]:
+            case Choice(values) if type_ == STRING:
+                return _CHOICE, [len(values), *map(self.vocabulary.texts.add, map(str, values))]
+            case Choice(values):
+                return _CHOICE, [len(values), *words(values, is_float)]
+            case Uniform(low, high):
+                return _UNIFORM_FLOAT if is_float else _UNIFORM_INT, words((low, high), is_float)
+            case Normal(mean, deviation):
+                return _NORMAL_FLOAT if is_float else _NORMAL_INT, words((mean, deviation), True)
+        return _FIXED, []
 
 
-def _distribution(symbol: Symbol) -> tuple[int, list[int]]:
-    def words(numbers: Iterable[Any], floats: bool) -> list[int]:
-        return list(np.array(list(numbers), np.float64 if floats else VALUE).view(VALUE))
+_recent_space = lru_cache(maxsize=16)(Space)
 
-    is_float = erase(symbol.type) == FLOAT
-    match symbol.distribution:
-        case Choice(values):
-            return _CHOICE, [len(values), *words(values, is_float)]
-        case Uniform(low, high):
-            return _UNIFORM_FLOAT if is_float else _UNIFORM_INT, words((low, high), is_float)
-        case Normal(mean, deviation):
-            return _NORMAL_FLOAT if is_float else _NORMAL_INT, words((mean, deviation), True)
-    return _FIXED, []
+
+def space_of(problem: Problem, height: int, size: int) -> Space:
+    """The programs of a problem whose branches are within these limits."""
+    return _recent_space(problem.vocabulary, problem.distributions, height, size)
 
 
 @kernel

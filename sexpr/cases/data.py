@@ -54,6 +54,13 @@ def by_name(
             raise Error("these cases belong to a fitness function, so they have no data to run on")
         data = data.data
     keys = data.dtype.names if isinstance(data, np.ndarray) else getattr(data, "columns", data)
+    return {v: data[title] for v, title in titles_for(keys, required, optional).items()}
+
+
+def titles_for(
+    keys: Iterable[Any], required: Sequence[Variable], optional: Sequence[Variable]
+) -> dict[Variable, Any]:
+    """The key that names each variable."""
     titles = Names({key.name if isinstance(key, Variable) else str(key): key for key in keys})
     declared = {variable.name for variable in (*required, *optional)}
     found = {}
@@ -62,7 +69,7 @@ def by_name(
         # A title that is another variable's exact name is not taken for this one.
         matches = [each for each in titles.matches(name) if each == name or each not in declared]
         if matches or variable in required:
-            found[variable] = data[titles[only(matches, name, titles, None, "column")]]
+            found[variable] = titles[only(matches, name, titles, None, "column")]
     return found
 
 

@@ -14,10 +14,12 @@ from ..syntax.files import Files
 from ..tables.reading import read_columns
 from ..typed.expressions import Variable
 from ..typed.problem import (
+    MAX_CASES,
     CaseSource,
     CheckedProblem,
     Csv,
     Every,
+    JsonLines,
     Limits,
     Origin,
     Rows,
@@ -26,6 +28,7 @@ from ..typed.problem import (
     most_cases,
 )
 from .cases import Cases, complete
+from .json_lines import read_json_lines
 
 Columns = dict[Variable, Column]
 
@@ -69,9 +72,12 @@ def _generate(
             return {v: as_column([row[k] for row in rows], v.type) for k, v in cells}, len(rows)
         case Sample():
             return _sample(origin, limits), origin.count
+        case Csv() | JsonLines() if not variables:
+            raise Error("a table needs an input or an output to fill")
+        case JsonLines(path):
+            columns = read_json_lines(files.read(path), str(path), variables, MAX_CASES)
+            return columns, len(columns[variables[0]])
         case Csv(path, encoding):
-            if not variables:
-                raise Error("a table needs an input or an output to fill")
             wanted = {variable.name: variable.declared for variable in variables}
             legacy = files.is_legacy(path)
             read = read_columns(files.read(path), str(path), wanted, encoding, legacy=legacy)

@@ -12,7 +12,18 @@ from ..syntax.diagnostics import error
 from ..syntax.forms import Constant, Form, Node, Symbol, split_options
 from ..syntax.names import Names
 from ..typed.expressions import Expression, Literal, Role, Variable
-from ..typed.problem import CaseSource, Csv, Every, Limits, Origin, Rows, Sample, Suite, most_cases
+from ..typed.problem import (
+    CaseSource,
+    Csv,
+    Every,
+    JsonLines,
+    Limits,
+    Origin,
+    Rows,
+    Sample,
+    Suite,
+    most_cases,
+)
 from ..types import BOOL, FLOAT, INT, NEVER, Type, Vector
 from .body import Body
 from .constants import Constants
@@ -26,7 +37,7 @@ MAX_DRAWS = 5_000
 MAX_DRAW_EXPRESSIONS = 500
 """The most expressions in the samples of one suite, each of which is compiled by itself."""
 
-_SOURCES = Names({name: name for name in ("every", "rows", "csv", "sample")})
+_SOURCES = Names({name: name for name in ("every", "rows", "csv", "jsonl", "sample")})
 _OWN_OPTIONS = {"sample": ["seed"], "csv": ["encoding"]}
 _HOLDOUT_SEEDS = 2**32  # where default seeds start, so that no two samples share one
 
@@ -59,7 +70,7 @@ class _Sources:
 
     def source(self, form: Node, default_seed: int) -> CaseSource:
         if not isinstance(form, Form) or form.head is None:
-            raise error("expected (every), (rows …), (csv …) or (sample …)", form.span)
+            raise error("expected (every), (rows …), (csv …), (jsonl …) or (sample …)", form.span)
         if form.is_a("limits"):
             raise error("only `holdout` has its own limits, after its sources", form.span)
         name = _SOURCES.resolve(form.head.name, form.head.span, "source of cases")
@@ -73,6 +84,8 @@ class _Sources:
                 origin = self.rows(nodes)
             case "csv", [Constant(str(file), span)]:
                 origin = Csv(self.constants.files.table(file, span), encoding_in(options))
+            case "jsonl", [Constant(str(file), span)]:
+                origin = JsonLines(self.constants.files.table(file, span))
             case "sample", [count, *draws]:
                 seed = self.count(options["seed"], 0) if "seed" in options else default_seed
                 origin = self.sample(count, seed, draws, form)
@@ -168,5 +181,6 @@ _USAGES = {
     "every": "(every)",
     "rows": "(rows (VALUE…)…)",
     "csv": '(csv "FILE")',
+    "jsonl": '(jsonl "FILE")',
     "sample": "(sample N :seed S (NAME… EXPR)…)",
 }

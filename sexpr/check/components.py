@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ..declare import declarations as d
 from ..syntax.diagnostics import Diagnostics, error
 from ..syntax.source import Span
-from ..typed.expressions import CallHost, Function, Read, Variable, reads
+from ..typed.expressions import CallHost, Function, Host, Read, Variable, reads
 from ..typed.vocabulary import Distribution, Kind
 from ..types import Type, Value, erase
 from .scope import Scope
@@ -48,6 +48,7 @@ def primitive_component(
     parameters, result = scope.signature(declaration, diagnostics)
     does = Function(name, parameters, erase(result))
     if isinstance(declaration, d.Host):
+        does = Host(name, parameters, does.result, declared_result=result)
         does.body = CallHost(does.result, name, reads(parameters))
     return Component(name, Kind.PRIMITIVE, result, does, declaration.span)
 

@@ -12,15 +12,27 @@ from ..syntax.diagnostics import already_reported, error
 from ..syntax.forms import Constant, Form, Node, Symbol
 from ..syntax.names import Names
 from ..typed.expressions import Function, Literal, NodeValue
-from ..typed.vocabulary import Choice, Distribution, Kind, Normal, Uniform
-from ..types import ANY, BOOL, FLOAT, INT, NAMED_TYPES, NEVER, Enumeration, Type, Value, erase
+from ..typed.vocabulary import Choice, Distribution, Examples, Kind, Normal, Uniform
+from ..types import (
+    ANY,
+    BOOL,
+    FLOAT,
+    INT,
+    NAMED_TYPES,
+    NEVER,
+    STRING,
+    Enumeration,
+    Type,
+    Value,
+    erase,
+)
 from .components import Component
 from .constants import Constants
 from .places import INFERRED
 from .reserved import FIRST_TYPES
 from .scope import Scope
 
-_DISTRIBUTIONS = Names({name: name for name in ("uniform", "normal", "choice")})
+_DISTRIBUTIONS = Names({name: name for name in ("uniform", "normal", "choice", "examples")})
 
 
 def literal_components(
@@ -79,8 +91,10 @@ def ephemeral_component(ephemeral: Ephemeral, constants: Constants) -> Component
     type_ = constants.scope.types.resolve(ephemeral.type, constants.diagnostics)
     if type_ == NEVER:
         raise already_reported()
-    if erase(type_) not in (BOOL, INT, FLOAT):
-        raise error(f"an ephemeral is a Bool, Int or Float, not {type_}", ephemeral.type.span)
+    if erase(type_) not in (BOOL, INT, FLOAT, STRING):
+        raise error(
+            f"an ephemeral is a Bool, Int, Float, Char or String, not {type_}", ephemeral.type.span
+        )
     does = Function.of(ephemeral.name, (), NodeValue(erase(type_)))
     drawn = _distribution(ephemeral.distribution, type_, constants)
     return Component(
@@ -93,10 +107,13 @@ def _distribution(form: Form, type_: Type, constants: Constants) -> Distribution
         return tuple(constants.datum(node, type_) for node in nodes)
 
     name = form.head and _DISTRIBUTIONS.resolve(form.head.name, form.head.span, "distribution")
-    numeric = erase(type_) != BOOL and not isinstance(type_, Enumeration)
+    is_open = erase(type_) != BOOL and not isinstance(type_, Enumeration)
+    numeric = is_open and erase(type_) != STRING
     match name, len(form.arguments):
         case "choice", count if count:
             return Choice(values(form.arguments))
+        case "examples", 0 if is_open:
+            return Examples()
         case "uniform", 2 if numeric:
             low, high = values(form.arguments)
             if not 0 <= high - low < math.inf:
@@ -110,4 +127,5 @@ def _distribution(form: Form, type_: Type, constants: Constants) -> Distribution
     shapes = ["(uniform LOW HIGH)"] if numeric else []
     if erase(type_) == FLOAT:
         shapes.append("(normal MEAN SD)")
-    raise form.usage(f"{' or '.join([*shapes, '(choice VALUE…)'])} for {type_}")
+    shapes += ["(choice VALUE…)", "(examples)"] if is_open else ["(choice VALUE…)"]
+    raise form.usage(f"{' or '.join(shapes)} for {type_}")

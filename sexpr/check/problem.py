@@ -15,7 +15,7 @@ from ..syntax.files import Files
 from ..syntax.forms import Form, Keyword, Node, Symbol
 from ..syntax.names import fold
 from ..syntax.source import Span
-from ..typed.expressions import Expression, Variable
+from ..typed.expressions import Expression, Host, Variable
 from ..typed.problem import CaseSource, Limits, Output, Rows, State, Suite
 from ..typed.vocabulary import Kind
 from .body import Body
@@ -89,9 +89,7 @@ def check(
         cases=suites.get("cases"),
         holdout=suites.get("holdout"),
         dynamic=dynamic,
-        hosts=tuple(
-            c.function for c in available.primitives if isinstance(available.written.get(c), d.Host)
-        ),
+        hosts=tuple(c.function for c in available.primitives if isinstance(c.function, Host)),
         strategies={each.name: _spec(each) for each in declarations.all(d.Strategy)},
         unreachable=tuple(
             dict.fromkeys(c.name for c in available.primitives if c.name not in held)

@@ -100,10 +100,11 @@ class Body:
                 return self._call(expression)
             case tree.Recurse(arguments=arguments):
                 return f"self.{self.module.recurse}({', '.join(self._values(arguments))})"
-            case tree.CallHost(type=type_, name=name, arguments=arguments):
-                pairs = zip(arguments, self._values(arguments), strict=True)
-                given = ", ".join(each.type.code_to_python(code) for each, code in pairs)
-                return type_.code_from_python(f"hosts[{name!r}]({given})")
+            case tree.CallHost(name=name, arguments=arguments):
+                host = next(each for each in self.needs.checked.hosts if each.name == name)
+                pairs = zip(host.parameters, self._values(arguments), strict=True)
+                given = ", ".join(each.declared.code_to_python(code) for each, code in pairs)
+                return host.declared_result.code_from_python(f"hosts[{name!r}]({given})")
             case tree.Force(variable=variable):
                 code = f"{self.variable(variable)}()"
                 return f"({METER}.step() and {code})" if variable in self._repeated else code

@@ -98,8 +98,10 @@ class TooManyElements(Fault):
 class Decoder:
     """Reads values out of native memory, up to MAX_DECODED elements in all."""
 
-    def __init__(self) -> None:
+    def __init__(self, visited: set[int] | None = None) -> None:
         self._elements_left = MAX_DECODED
+        self.visited = visited
+        """If given, this gains the address of each vector that is read."""
 
     def decode(self, stored: NDArray[Any], type_: Type, depth: int = 0) -> list[Value]:
         if type_ == UNIT:
@@ -120,6 +122,8 @@ class Decoder:
     def _reference(self, address: int, type_: Reference, depth: int) -> Value:
         length, _, data = array_at(address, HEADER, 1).item()
         self._elements_left -= length + 1
+        if self.visited is not None:
+            self.visited.add(address)
         if self._elements_left < 0:
             raise TooManyElements(Cause.MEMORY)
         if depth >= MAX_NESTING:

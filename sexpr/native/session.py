@@ -57,6 +57,7 @@ class Session:
             work_left=ENDLESS,
             scratch=scratch.address,
             largest=scratch.demand.largest,
+            texts=compiled.job.vocabulary.texts.address,
             host=self._callback.address if self._callback else 0,
         )
         self.turn_to(table)

@@ -8,7 +8,17 @@ from ..abi import float_of, word_of
 from ..syntax.forms import Scalar, quote, write
 from ..syntax.names import Names
 from ..typed.vocabulary import Kind, Symbol, Vocabulary
-from ..types import BOOL, FLOAT, TYPE_OF_SCALAR, Enumeration, Type, erase
+from ..types import (
+    BOOL,
+    CODE_POINTS,
+    FLOAT,
+    STRING,
+    TYPE_OF_SCALAR,
+    Enumeration,
+    Type,
+    erase,
+    is_character,
+)
 
 
 class Reading(NamedTuple):
@@ -53,28 +63,48 @@ class Notation:
     def literal(self, branch: int, text: str) -> list[Reading]:
         return self._literals.get((branch, text), [])
 
-    def constant(self, branch: int, value: Scalar) -> list[Reading]:
-        """For each slot and type, the literal of this value, or else the first ephemeral."""
+    def constant(self, branch: int, value: Scalar, as_character: bool = False) -> list[Reading]:
+        """For each slot and type, the literal of this value, or else the first ephemeral.
+
+        An Int and a Char can each be written as the other, but prefer their own spelling.
+        """
         readings: dict[tuple[int, Type], Reading] = {}
         for cost, meant in enumerate(_conversions(value)):
             found = list(self.literal(branch, write(meant)))
-            if isinstance(meant, int | float):
+            if meant is not None:
                 ephemerals = self._ephemerals.get((branch, TYPE_OF_SCALAR[type(meant)]), ())
-                found += [Reading(op, encode(meant)) for op in ephemerals]
+                found += [Reading(op, self.encode(meant)) for op in ephemerals]
             for op, bits, _ in found:
                 symbol = self.symbols[op]
-                readings.setdefault((symbol.sort, symbol.type), Reading(op, bits, cost))
+                is_misspelt = is_character(symbol.type) != as_character
+                readings.setdefault(
+                    (symbol.sort, symbol.type), Reading(op, bits, cost + is_misspelt)
+                )
         return list(readings.values())
+
+    def encode(self, value: int | float | str) -> int:
+        """What an ephemeral leaf holds for this constant."""
+        return self.vocabulary.texts.add(value) if isinstance(value, str) else encode(value)
+
+    def decode(self, symbol: Symbol, bits: int) -> bool | int | float | str:
+        """The constant that an ephemeral leaf holds."""
+        type_ = erase(symbol.type)
+        if type_ == STRING:
+            return self.vocabulary.texts[bits]
+        if type_ == FLOAT:
+            return float_of(bits)
+        return bool(bits) if type_ == BOOL else bits
 
     def lookalikes(self, op: int, bits: int) -> list[Reading]:
         """All that this node's spelling may mean."""
         symbol, branch = self.symbols[op], self.branch_of(op)
         if not _is_constant(symbol):
             return self.names[branch][symbol.name]
-        value = decode(symbol, bits) if symbol.kind is Kind.EPHEMERAL else symbol.value
+        value = self.decode(symbol, bits) if symbol.kind is Kind.EPHEMERAL else symbol.value
         if isinstance(value, tuple | list):
             return self.literal(branch, write(value))
-        return self.constant(branch, value)
+        as_character = is_character(symbol.type) and value in CODE_POINTS
+        return self.constant(branch, value, as_character)
 
     def canonical(self, op: int, bits: int) -> Reading:
         """The node that an ephemeral leaf's text reads back as."""
@@ -87,18 +117,10 @@ class Notation:
 
 
 def encode(value: int | float) -> int:
-    """What an ephemeral leaf holds for this constant."""
+    """What an ephemeral leaf holds for this number or truth."""
     if isinstance(value, float) and math.isnan(value):  # text keeps its sign, but no payload
         value = math.copysign(math.nan, value)
     return word_of(value)
-
-
-def decode(symbol: Symbol, bits: int) -> bool | int | float:
-    """The constant that an ephemeral leaf holds."""
-    type_ = erase(symbol.type)
-    if type_ == FLOAT:
-        return float_of(bits)
-    return bool(bits) if type_ == BOOL else bits
 
 
 def _conversions(value: Scalar) -> list[Scalar]:

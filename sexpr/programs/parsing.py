@@ -159,8 +159,9 @@ class _BranchParser:
                     branch = self.vocabulary.branches[self.branch].name
                     raise error(f"`{name}` is not among the names that {branch} uses", node.span)
                 return self.names[only(matches, name, self.names, node.span)]
-            case Constant(value):
-                found = self.notation.constant(self.branch, value)
+            case Constant(value, span):
+                as_character = span.source.text.startswith("#\\", span.start)
+                found = self.notation.constant(self.branch, value, as_character)
             case VectorForm():
                 found = self.notation.literal(self.branch, _text(node))
             case _:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ..typed.vocabulary import Branch, Kind
-from .notation import Notation, decode
+from .notation import Notation
 from .overloads import Term
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def print_program(
 def spell(notation: Notation, op: int, bits: int) -> str:
     """The name or the constant that a node is written as."""
     symbol = notation.symbols[op]
-    return notation.spellings[op] or symbol.type.write(decode(symbol, bits))
+    return notation.spellings[op] or symbol.type.write(notation.decode(symbol, bits))
 
 
 def print_trees(nodes: Iterator[tuple[str, int | None]], frame: Sequence[str | int]) -> str:

@@ -16,7 +16,6 @@ from ..typed.vocabulary import Kind, Symbol
 from ..types import Value
 from .calls import Caller
 from .drawing import program_html
-from .notation import decode
 from .printing import print_program
 
 if TYPE_CHECKING:
@@ -49,7 +48,7 @@ class Program:
 
     @property
     def values(self) -> NDArray[np.int64]:
-        """The constant at each ephemeral leaf, a Float as its bits, and 0 elsewhere."""
+        """The constant at each ephemeral leaf, as `abi.VALUE` says, and 0 elsewhere."""
         return self._arrays[1]
 
     @property
@@ -149,7 +148,9 @@ class Node:
     def value(self) -> Value:
         """The constant at a literal or an ephemeral leaf, and None elsewhere."""
         if self.symbol.kind is Kind.EPHEMERAL:
-            return decode(self.symbol, int(self.program.values[self.index]))
+            return self.program.problem.notation.decode(
+                self.symbol, int(self.program.values[self.index])
+            )
         return self.symbol.value
 
     @property

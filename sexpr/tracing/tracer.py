@@ -27,7 +27,7 @@ class Finished:
 
 @dataclass(frozen=True)
 class Changed:
-    """A variable was set, or the vector in it changed. `variable` is None for any other vector."""
+    """A variable was set, or the vector in it changed. `variable` is None for one deeper in."""
 
     variable: Variable | None
     value: Value
@@ -62,6 +62,9 @@ class Tracer:
         self._variables = variables
         self._holders: dict[int, Variable] = {}
         self._decoder = Decoder()
+        self._held: set[int] = set()
+        """The vectors that variables hold, at any depth. Others are a body's own working."""
+        self._held_decoder = Decoder(self._held)
 
     def record(self, event: int, exchange: int) -> None:
         if len(self.steps) == MAX_STEPS:
@@ -74,9 +77,11 @@ class Tracer:
                 variable = self._variables[first["payload"]]
                 if second["tag"] >= VECTOR_TAG:
                     self._holders[int(second["payload"])] = variable
-                self.steps.append(Changed(variable, self._decoder.unbox(second, variable.type)))
-            case Event.WRITE:
+                self.steps.append(
+                    Changed(variable, self._held_decoder.unbox(second, variable.type))
+                )
+            case Event.WRITE if int(first["payload"]) in self._held:
                 holder = self._holders.get(int(first["payload"]))
-                self.steps.append(Changed(holder, self._decoder.unbox(first, ANY)))
+                self.steps.append(Changed(holder, self._held_decoder.unbox(first, ANY)))
             case Event.BRAKE:
                 self.steps.append(Braked())

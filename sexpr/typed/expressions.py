@@ -54,6 +54,13 @@ class Function:
         return function
 
 
+@dataclass(eq=False)
+class Host(Function):
+    """A primitive that Python binds. Its values cross over as their declared types show them."""
+
+    declared_result: Type = field(kw_only=True)
+
+
 @dataclass(frozen=True, eq=False)
 class Expression:
     type: Type
@@ -196,7 +203,7 @@ class Recurse(Expression):
 
 @dataclass(frozen=True, eq=False)
 class NodeValue(Expression):
-    """The Bool, Int or Float constant that the running node of the program holds."""
+    """The Bool, Int, Float or String constant that the running node of the program holds."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from typing import TypeAlias
 from ..syntax.forms import Form
 from ..syntax.source import Span
 from ..types import UNIT, Value, erase
-from .expressions import Begin, Expression, Function, Literal, Variable
+from .expressions import Begin, Expression, Function, Host, Literal, Variable
 from .vocabulary import Vocabulary
 
 
@@ -106,6 +106,11 @@ class Csv:
 
 
 @dataclass(frozen=True)
+class JsonLines:
+    path: Path
+
+
+@dataclass(frozen=True)
 class Sample:
     count: int
     seed: int
@@ -116,7 +121,7 @@ class Sample:
     """The values of `case_index`, if those are not as many as the cases, but spread over them."""
 
 
-Origin: TypeAlias = Every | Rows | Csv | Sample
+Origin: TypeAlias = Every | Rows | Csv | JsonLines | Sample
 
 
 @dataclass(frozen=True)
@@ -149,7 +154,7 @@ class CheckedProblem:
     cases: Suite | None
     holdout: Suite | None
     dynamic: bool = False
-    hosts: tuple[Function, ...] = ()
+    hosts: tuple[Host, ...] = ()
     """The signatures that the host must bind."""
     strategies: Mapping[str, Form] = field(default_factory=dict)
     """The problem's settings for each strategy that it names, merged across includes."""

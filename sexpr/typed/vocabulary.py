@@ -10,12 +10,13 @@ A program is valid exactly when its sorts match: search needs no other rule for 
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TypeAlias
 
 from ..types import Type, Value
 from .expressions import Function, Variable
+from .texts import Texts
 
 MAX_SYMBOLS = 60_000
 """The most symbols in a problem. The 16-bit opcodes above are left for a search's modules."""
@@ -37,10 +38,15 @@ class Normal:
 
 @dataclass(frozen=True)
 class Choice:
-    values: tuple[bool | int | float, ...]
+    values: tuple[bool | int | float | str, ...]
 
 
-Distribution: TypeAlias = Uniform | Normal | Choice
+@dataclass(frozen=True)
+class Examples:
+    """A choice among the constants that the training cases suggest: see `Problem.distributions`."""
+
+
+Distribution: TypeAlias = Uniform | Normal | Choice | Examples
 
 
 class Kind(Enum):
@@ -95,6 +101,8 @@ class Vocabulary:
     sorts: tuple[Sort, ...]
     branches: tuple[Branch, ...]
     """The ADFs as declared, then the result branch, or one for each of several outputs."""
+    texts: Texts = field(default_factory=Texts, repr=False)
+    """The strings that the values of ephemeral leaves stand for."""
 
     @property
     def adfs(self) -> tuple[Branch, ...]:

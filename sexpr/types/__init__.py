@@ -5,7 +5,7 @@ Start at `base.py`. The types here are those that the compiler itself needs. Any
 """
 
 from .base import CONSTRUCTORS, NAMED_TYPES, Atom, Type, Value, register
-from .characters import CHAR, CODE_POINTS
+from .characters import CHAR, CODE_POINTS, is_character
 from .distinct import Distinct, Enumeration, Newtype, erase
 from .dynamic import ANY, TYPE_OF_SCALAR, inside_any, type_inside_any, type_of_tag
 from .pairs import Pair
@@ -42,6 +42,7 @@ __all__ = [
     "Vector",
     "erase",
     "inside_any",
+    "is_character",
     "register",
     "substitute",
     "type_inside_any",

@@ -49,3 +49,8 @@ class _Char(Distinct):
 
 
 CHAR: Type = register(_Char("Char", INT))
+
+
+def is_character(type_: Type) -> bool:
+    """Whether a type is Char, or is declared to be a distinct kind of Char."""
+    return type_ == CHAR or (isinstance(type_, Distinct) and is_character(type_.base))

@@ -58,7 +58,7 @@ class Library(Struct):
     scratch: Scratch
 
     def __init__(self, plain: Space, places: int) -> None:
-        space = Space(plain.vocabulary, plain.height, plain.size)
+        space = Space(plain.vocabulary, plain.distributions, plain.height, plain.size)
         ops, arguments = np.asarray(space.ops), np.asarray(space.arguments)
         first_module = len(ops) + MOST_PARAMETERS
         places = min(places, _OPCODES - first_module)

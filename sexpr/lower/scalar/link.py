@@ -19,6 +19,8 @@ from ...runtime.cells import CELL_TYPE
 from ...runtime.literals import Literals
 from ...typed import expressions as tree
 from ...typed.expressions import Function, Variable
+from ...typed.texts import BUCKETS, TEXT
+from ...types import STRING, Type
 from ..facts import Facts
 from ..request import Request
 from .control import Handlers, after_argument, after_branch
@@ -91,12 +93,26 @@ class _Linker:
                 if operation is None:
                     self._link_leaf(symbol, offset, symbol.address.load(CELL_TYPE))
                 elif leaf := invariant_leaf(operation):
-                    held = cells.from_word(self.program.value(index), leaf.type)
+                    held = self._constant(self.program.value(index), leaf.type)
                     self._link_leaf(symbol, offset, cells.box(code, held, leaf.type))
                 else:
                     self._link_operation(operation, offset)
                 code.jump(linked)
             code.move_to(linked)
+
+    def _constant(self, word: Val, type_: Type) -> Val:
+        """What an ephemeral leaf's value stands for. A string that is not listed is empty."""
+        if type_ != STRING:
+            return cells.from_word(word, type_)
+        code = self.code
+        text = code.variable(self.request.pointer("texts").item(word & (BUCKETS - 1), PTR))
+        with code.loop() as done:
+            with code.when(text.value.to(I64).eq(0)):
+                text.value = Val(code.builder, self.literals.constant("", STRING))
+                code.jump(done)
+            code.jump_if(Struct(text.value, TEXT)["word"].eq(word), done)
+            text.value = Struct(text.value, TEXT).pointer("next")
+        return text.value
 
     def _symbol_table(self, cases: dict[Function, int]) -> Struct:
         rows = []

@@ -6,7 +6,7 @@
 (define prices (column "missing.csv" "Close" Float))
 (ephemeral backwards Int (uniform 9 1))
 (ephemeral bell Int (normal 0 1))
-(ephemeral word String (choice "a"))
+(ephemeral word Any (choice "a"))
 (ephemeral e Float (gaussian 0 1))
 (literals Int 1 1)
 (literals Bool 2)
