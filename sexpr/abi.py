@@ -58,6 +58,7 @@ REQUEST = np.dtype(
         ("bound", np.float64),  # a candidate is abandoned exactly when its error is above this
         ("focus", np.int64),  # 0, or k to run only the k-th output, and take the others as expected
         ("errors", ADDRESS),  # out: float64[count, cases], each case's unweighted error
+        ("nearness", np.int64),  # 1 to cut those, but not the total, where a wrong output is near
         ("misses", ADDRESS),  # out: uint64[count, ceil(cases / 64)], a bit for each case not hit
         ("outputs", ADDRESS),  # out: ADDRESS[result branches], each of a column [count, cases]
         ("cancel", ADDRESS),  # int64; another thread sets it to stop the scorer

@@ -46,6 +46,7 @@ class Request(Struct):
     bound: float
     focus: int
     errors: int
+    nearness: int
     misses: int
     outputs: int
     work_left: int

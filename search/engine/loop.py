@@ -54,7 +54,7 @@ def advance(trial: Trial, evaluator: Evaluator, until: int) -> int:
             note(trial.log, state.population, trial.archive.leader.pool, trial.processed)
             clear(trial.batch)
             trial.is_proposed, trial.counted, trial.bound, trial.focus = False, 0, math.inf, 0
-            trial.is_draft = trial.wants_outputs = False
+            trial.is_draft = trial.wants_outputs = trial.wants_nearness = False
     return PAUSED
 
 
@@ -72,7 +72,7 @@ def _score(trial: Trial, evaluator: Evaluator, end: int) -> int:
     if count == 0:
         return PAUSED
     request = scorer.request
-    request.focus = trial.focus
+    request.focus, request.nearness = trial.focus, trial.wants_nearness
     request.errors, request.outputs = (
         (0, scorer.outputs) if trial.wants_outputs else (scorer.errors, 0)
     )

@@ -71,6 +71,8 @@ class Trial(Struct):
     """In place of its errors, each row of a draft gets the program's one Float output."""
     focus: int
     """0, or k for a draft whose k-th output alone is scored, with the others taken as right."""
+    wants_nearness: bool
+    """Whether rows of errors give a wrong output credit for being near. Scores never do."""
     sample: Sample
     """The cases that the batch is scored on."""
     archive: Archive

@@ -34,6 +34,7 @@ class Task(Struct):
     bound: float
     focus: int
     errors: int
+    nearness: int
     misses: int
     outputs: int
     work_left: int
@@ -176,7 +177,7 @@ def _work(threads: ThreadPool, task: Task) -> None:
         segment, group = number // threads.groups, number % threads.groups
         first, end = count * group // threads.groups, count * (group + 1) // threads.groups
         task.ops, task.values, task.outputs = request.ops, request.values, request.outputs
-        task.focus = request.focus
+        task.focus, task.nearness = request.focus, request.nearness
         task.candidates = threads.scores_address + (segment * count + first) * _SCORE_BYTES
         task.count, task.first = end - first, segment * threads.length
         task.below = cases if segment == threads.segments - 1 else task.first + threads.length

@@ -39,6 +39,8 @@ class Job:
     traced: bool = False
     stand_ins: tuple[Variable, ...] = ()
     """The output to take in place of each result branch that is not the request's focus."""
+    graded: tuple[tuple[int, Variable], ...] = ()
+    """Each result branch whose nearness to its output a request may ask for, with that output."""
 
     @property
     def variables(self) -> tuple[Variable, ...]:
@@ -53,6 +55,8 @@ class Job:
 def scoring_job(problem: CheckedProblem) -> Job:
     """The job that runs a problem's error form."""
     assert problem.error is not None
+    outputs = zip(problem.vocabulary.results, problem.outputs, strict=False)
+    graded = problem.graded_outputs
     return Job(
         problem.error,
         problem.columns,
@@ -61,6 +65,9 @@ def scoring_job(problem: CheckedProblem) -> Job:
         problem.hosts,
         problem.scoring,
         stand_ins=problem.separable_outputs,
+        graded=tuple(
+            (branch, each.variable) for branch, each in outputs if each.variable in graded
+        ),
     )
 
 
@@ -79,7 +86,7 @@ def expression_job(
 
 
 def tracing_job(problem: CheckedProblem) -> Job:
-    return replace(scoring_job(problem), traced=True)
+    return replace(scoring_job(problem), traced=True, graded=())
 
 
 def _for_effect(effects: Sequence[Expression]) -> Function:

@@ -17,6 +17,10 @@ class Request(Struct):
         self.table = self.record("table", TABLE)
         self.scratch = self.record("scratch", SCRATCH)
 
+    @property
+    def wants_nearness(self) -> Val:
+        return self["nearness"].ne(0) & self["errors"].ne(0)
+
     def candidate(self, index: Operand) -> Struct:
         return self.record("candidates", CANDIDATE).at(index)
 

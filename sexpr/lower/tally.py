@@ -52,9 +52,13 @@ class Tally:
         start: Val,
         count: Val,
         errors_at: Callable[[Val], Val],
+        credits_at: Callable[[Val], Val],
         cause_at: Callable[[Val], Val] | None = None,
     ) -> None:
-        """Add `count` cases. `errors_at(i)` gives LANES errors, any of which may be a fault."""
+        """Add `count` cases. `errors_at(i)` gives LANES errors, any of which may be a fault.
+
+        `credits_at(i)` gives what their nearness takes off those, if the request asks for it.
+        """
         code, request = self.code, self.request
         columns = request.padded_columns(start, count).at(len(self.job.columns), PTR)
         weights, tolerances, fault_errors = (columns.item(k, PTR).at(start, F64) for k in range(3))
@@ -83,6 +87,10 @@ class Tally:
             hits.value += hit.intrinsic("ctpop")
             misses.at(i >> 3).store((present & ~hit).to(I8))
             errors.at(i, F64).store(charged.value)
+            if self.job.graded:
+                with code.when(request.wants_nearness):
+                    credits = sound.select(credits_at(i), 0.0)
+                    errors.at(i, F64).store(charged.value - credits)
             if self.scoring.weight:
                 charged.value *= weights.at(i, F64).load(_SUMS)
             sums.value += charged.value

@@ -46,7 +46,7 @@ def _copied(context: Context, boxed: Val, least_tag: Operand, depth: Operand) ->
     return cell(word.value, kind)
 
 
-class _Tagged:
+class Tagged:
     """The elements of a reference whose type is known only at run time."""
 
     def __init__(self, code: Code, kind: Val, address: Val) -> None:
@@ -56,6 +56,10 @@ class _Tagged:
         self.element = layout.eq(STRING_TAG).select(INT_TAG, layout - VECTOR_TAG)
         is_byte, is_cell = self.element <= TRUE_TAG, self.element.eq(ANY_TAG)
         self.stride = is_byte.select(1, is_cell.select(CELL.itemsize, 8))
+
+    @property
+    def length(self) -> Val:
+        return self.header["length"]
 
     def address(self, index: Operand) -> Val:
         return self.header.pointer("data").at(self.stride * index)
@@ -76,9 +80,9 @@ class _Tagged:
 def _equal_vectors(code: Code, registers: Val, kind: Val, a: Val, b: Val, depth: Val) -> None:
     with resumed(code, registers) as (context, result):
         context.stop_if(depth >= MAX_NESTING, Cause.RECURSION)
-        left, right = _Tagged(code, kind, a), _Tagged(code, kind, b)
-        code.jump_if(left.header["length"].ne(right.header["length"]), context.stop)
-        with code.count(0, left.header["length"]) as index:
+        left, right = Tagged(code, kind, a), Tagged(code, kind, b)
+        code.jump_if(left.length.ne(right.length), context.stop)
+        with code.count(0, left.length) as index:
             context.charge()
             same = equal(context, left.boxed(index), right.boxed(index), depth + 1)
             code.jump_if(~same, context.stop)
@@ -91,10 +95,10 @@ def _copy_vector(
 ) -> None:
     with resumed(code, registers) as (context, result):
         context.stop_if(depth >= MAX_NESTING, Cause.RECURSION)
-        source = _Tagged(code, kind, address)
-        length = source.header["length"]
+        source = Tagged(code, kind, address)
+        length = source.length
         result.value = allocate(context, length, source.stride)
-        target = _Tagged(code, kind, result.value)
+        target = Tagged(code, kind, result.value)
         code.copy(target.address(0), source.address(0), length * source.stride)
         may_nest = source.element.eq(ANY_TAG) | (source.element >= least_tag)
         with code.when(may_nest), code.count(0, length) as index:

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from ..syntax.forms import Form
 from ..syntax.source import Span
-from ..types import UNIT, Value, erase
+from ..types import INT, UNIT, Scalar, Type, Value, erase
 from .expressions import Begin, Expression, Function, Host, Literal, Variable
 from .vocabulary import Vocabulary
 
@@ -169,8 +169,22 @@ class CheckedProblem:
         return (*self.inputs, *(output.variable for output in self.outputs))
 
     @property
+    def graded_outputs(self) -> tuple[Variable, ...]:
+        """The outputs whose error is 0 or 1, although some wrong values are nearer than others."""
+        if self.scoring.measure is Measure.CUSTOM or self.scoring.open_ended:
+            return ()
+        outputs = (output.variable for output in self.outputs)
+        return tuple(each for each in outputs if _has_degrees(each.declared))
+
+    @property
     def separable_outputs(self) -> tuple[Variable, ...]:
         """The outputs, if there are several and each has its branch's type, so can stand for it."""
         outputs = tuple(output.variable for output in self.outputs)
         types = [erase(type_) for type_ in self.vocabulary.result_types]
         return outputs if len(outputs) > 1 and types == [each.type for each in outputs] else ()
+
+
+def _has_degrees(type_: Type) -> bool:
+    """Whether values can be near. Characters and the members of enums are only equal or not."""
+    base = erase(type_)
+    return not type_.has_labels if base == INT else not isinstance(base, Scalar)

@@ -5,6 +5,7 @@
     if a member has the child's errors: the child replaces it if no larger, and sometimes if larger
     else: the child replaces the worst member
 
+Members are ranked by their *loss*: the error, less any credit for outputs that are nearly right.
 A climb that has solved its goal keeps only a solution, and walks among others in search of a
 smaller one. Selection follows Spector (2012), "Assessment of problem modality by differential
 performance of lexicase selection in genetic programming".
@@ -16,15 +17,17 @@ import math
 
 import numpy as np
 
+from sexpr.runtime.nearness import MOST_CREDIT
+
 from ...engine.trial import Trial
-from ...jit import Ints, Struct, kernel
+from ...jit import Floats, Ints, Struct, kernel
 from ...numeric.random import below, uniform
 from ...operators.editing import fits, splice
 from ...operators.moves import Moves, draw_move
 from ...operators.soft_typing import SoftTypes, mismatches
 from ...selection.lexicase import CaseFilter, filter_by_cases
 from ...trees.grammar import add_random
-from ...trees.pool import Member, Pool, clear, drop_last, have_equal_rows, put
+from ...trees.pool import Member, Pool, case_errors, clear, drop_last, have_equal_rows, put
 from ...trees.seen import Seen, keep_if_new
 from ...trees.tree import Tree, branch, program, size
 from .goals import WHOLE, Goals, add_for_goal, may_edit, nth_branch
@@ -47,6 +50,9 @@ class Climb(Struct):
     """A population, and how it has fared since its last restart."""
 
     population: Pool
+    losses: Floats
+    is_graded: bool
+    """Whether rows give credit for nearness, so that a loss is not the error."""
     least_sizes: Ints
     """For each member, the size of the smallest program that has had its errors."""
     seen: Seen
@@ -58,19 +64,21 @@ class Climb(Struct):
     age: int
     """How many candidates it has taken in."""
     improved_at: int
-    error: float
+    loss: float
     hits: int
     size: int
-    """The size of the program that last made progress, whose error and hits are given too."""
+    """The size of the program that last made progress, whose loss and hits are given too."""
     is_solved: bool
     sample_edition: int
     goals_edition: int
     """The editions of the sample and of the goals that the members were scored under."""
     work: int
+    graded_work: int
 
     def __init__(self, trial: Trial, is_free: bool) -> None:
         super().__init__(
             population=trial.pool(MEMBERS),
+            losses=np.zeros(MEMBERS),
             least_sizes=np.zeros(MEMBERS, np.int64),
             seen=Seen(),
             is_free=is_free,
@@ -102,7 +110,7 @@ def forget(climb: Climb) -> None:
     """Empty the population, and let any program be tried again."""
     clear(climb.population)
     climb.seen.era += 1
-    climb.error, climb.hits, climb.size, climb.is_solved = math.inf, 0, 0, False
+    climb.loss, climb.hits, climb.size, climb.is_solved = math.inf, 0, 0, False
 
 
 @kernel
@@ -114,7 +122,8 @@ def add_candidate(breeding: Breeding, climb: Climb, trial: Trial) -> None:
     if climb.is_solved:
         trial.bound = breeding.solution_bound
     elif population.count == MEMBERS:
-        trial.bound = population.members[_worst(population)].error
+        worst = climb.losses[_worst(climb)]
+        trial.bound = worst / (1 - MOST_CREDIT) if climb.is_graded else worst
 
 
 @kernel
@@ -134,7 +143,7 @@ def _add_child(breeding: Breeding, climb: Climb, trial: Trial) -> bool:
     """Add a child of a selected parent. False if it seems to have none that is new."""
     population, shop, moves, batch = climb.population, trial.shop, breeding.moves, trial.batch
     one, other = _select(breeding, climb, trial), _select(breeding, climb, trial)
-    is_better = population.members[one].error <= population.members[other].error
+    is_better = climb.losses[one] <= climb.losses[other]
     parent = program(population, one if is_better else other)
     inherited = mismatches(breeding.types, shop.space, parent)
     for _ in range(_REDRAWS):
@@ -186,31 +195,42 @@ def _select(breeding: Breeding, climb: Climb, trial: Trial) -> int:
 @kernel
 def take_in(climb: Climb, trial: Trial, scored: Pool, child: int) -> None:
     """Let a scored program compete for a place, and note any progress."""
-    member = scored.members[child]
+    member, loss = scored.members[child], _loss(climb, scored, child)
     climb.age += 1
     solves = member.hits == trial.sample.count and not member.abandoned
     if solves and not climb.is_solved:
         clear(climb.population)
-        _admit(climb, scored, child)
+        _admit(climb, scored, child, loss)
     elif solves:
         _compete(climb, 0, trial, scored, child)
     elif not (climb.is_solved or member.abandoned):
         twin = _twin_of(climb.population, scored, child)
         if twin < 0:
-            _admit(climb, scored, child)
+            _admit(climb, scored, child, loss)
         else:
             _compete(climb, twin, trial, scored, child)
-    if _is_progress(climb, member, solves):
-        climb.error, climb.size, climb.is_solved = member.error, member.size, solves
+    if _is_progress(climb, member, loss, solves):
+        climb.loss, climb.size, climb.is_solved = loss, member.size, solves
         climb.hits, climb.improved_at = member.hits, climb.age
 
 
 @kernel
-def _is_progress(climb: Climb, member: Member, solves: bool) -> bool:
+def _loss(climb: Climb, scored: Pool, child: int) -> float:
+    member = scored.members[child]
+    if member.abandoned or not climb.is_graded:
+        return member.error
+    errors, total = case_errors(scored, child), 0.0
+    for case in range(scored.row_words):
+        total += errors[case]
+    return total
+
+
+@kernel
+def _is_progress(climb: Climb, member: Member, loss: float, solves: bool) -> bool:
     if climb.is_solved:
         return solves and member.size < climb.size
     gain = _FREE_LEAST_GAIN if climb.is_free else 0.0 if member.hits > climb.hits else _LEAST_GAIN
-    return solves or member.error + gain * abs(member.error) < climb.error
+    return solves or loss + gain * abs(loss) < climb.loss
 
 
 @kernel
@@ -245,20 +265,20 @@ def _drift(climb: Climb) -> float:
 
 
 @kernel
-def _admit(climb: Climb, scored: Pool, child: int) -> None:
+def _admit(climb: Climb, scored: Pool, child: int, loss: float) -> None:
     population = climb.population
     place = population.count
     if place == MEMBERS:
-        place = _worst(population)
-        if scored.members[child].error > population.members[place].error:
+        place = _worst(climb)
+        if loss > climb.losses[place]:
             return
     put(population, place, scored, child)
-    climb.least_sizes[place] = scored.members[child].size
+    climb.losses[place], climb.least_sizes[place] = loss, scored.members[child].size
 
 
 @kernel
-def _worst(population: Pool) -> int:
-    worst, members = 0, population.members
-    for index in range(population.count):
-        worst = index if members[index].error > members[worst].error else worst
+def _worst(climb: Climb) -> int:
+    worst, losses = 0, climb.losses
+    for index in range(climb.population.count):
+        worst = index if losses[index] > losses[worst] else worst
     return worst

@@ -13,6 +13,8 @@ leaves little room for anything else. The right cap is unknown, so each gets a s
     a climb ends when it has made no progress for about as long as it takes to try every edit,
         plus a multiple of the time for which it did make progress
     after a solution, every cap is below its size, and the free climb walks on from the solution
+    where wrong outputs can be near, half of the work goes to climbs that give credit for that,
+        and half to those that do not, since nearness can also mislead
 
 The free climb comes first, since it alone solves an easy problem at once, and a large one at all.
 Sharing work among guesses follows Levin (1973), "Universal sequential search problems", and Luby,
@@ -64,12 +66,14 @@ class Schedule(Routine):
     reviewed: int
     """The edition of the sample that the goals' records were taken on."""
     next_goal: int
+    grades: bool
+    """Whether some climbs are guided by nearness."""
     symbols: int
     free_climbs: int
     charged: int
     """The work that has been put down to some climb."""
 
-    def __init__(self, trial: Trial) -> None:
+    def __init__(self, trial: Trial, grades: bool) -> None:
         goals, first, second = Goals(trial), Climb(trial, False), Climb(trial, True)
         super().__init__(
             trial,
@@ -82,6 +86,7 @@ class Schedule(Routine):
             spent=np.zeros(goals.count * _CAPS),
             champion=trial.space.pool(1),
             reviewed=trial.sample.edition,
+            grades=grades,
             symbols=len(trial.space.vocabulary.symbols),
         )
 
@@ -123,6 +128,7 @@ def _take_turn(state: Schedule, trial: Trial) -> Steps[None]:
         if not _add_known_programs(state, trial):
             add_candidate(breeding, climb, trial)
         trial.focus, trial.is_draft = climb.goal, climb.goal != WHOLE
+        trial.wants_nearness = climb.is_graded
         yield
         if _take_in_batch(state, trial) or _is_turn_over(state, trial):
             return
@@ -193,6 +199,7 @@ def _take_in_batch(state: Schedule, trial: Trial) -> bool:
             add(state.champion, scored, child)
     work, state.charged = trial.work - state.charged, trial.work
     climb.work += work
+    climb.graded_work += work * climb.is_graded
     record.work += work
     if climb.is_free:
         climb.cap = state.first_cap + _FREE_GROWTH * climb.age
@@ -234,7 +241,9 @@ def _choose_climb(state: Schedule, trial: Trial) -> None:
     capped = state.waiting if state.running.is_free else state.running
     is_interrupted = state.running.sample_edition != trial.sample.edition and state.running.age > 0
     if _is_outdated(state, free) and goals.each[free.goal].is_solved and free.age > 0:
-        free.work = capped.work = 0  # a new solution is first shrunk
+        free.work = capped.work = free.graded_work = capped.graded_work = (
+            0  # a new solution is first shrunk
+        )
     if not is_interrupted and _is_due(state, free, capped) != state.running.is_free:
         state.running, state.waiting = state.waiting, state.running
         state.population = state.running.population
@@ -263,6 +272,7 @@ def _restart(state: Schedule, trial: Trial) -> None:
     forget(climb)
     trial.log.climbs += 1
     climb.goal, climb.age, climb.improved_at = _neediest_goal(goals), 0, 0
+    climb.is_graded = state.grades and 2 * climb.graded_work <= climb.work
     if climb.is_free:
         climb.cap = state.first_cap = _FREE_CAP
         state.free_climbs += 1

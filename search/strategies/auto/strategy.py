@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
 from ...engine.strategy import Strategy
@@ -23,15 +23,23 @@ class Auto(Practical):
     """One setting for all problems. It hands a regression to `formulas`."""
 
     name = "auto"
+    _: KW_ONLY
+    nearness: bool = True
+    """Whether to prefer wrong outputs that are near, where the default error is only 0 or 1."""
 
     def chosen_for(self, problem: Problem) -> Strategy:
-        return Formulas(**self.given).for_problem(problem) if is_regression(problem) else self
+        shared = {name: value for name, value in self.given.items() if name != "nearness"}
+        return Formulas(**shared).for_problem(problem) if is_regression(problem) else self
 
     def detail(self, problem: Problem) -> Detail:
-        return detail_by_case(problem)
+        return Detail.ERRORS if self._grades(problem) else detail_by_case(problem)
 
     def default_limits(self, problem: Problem) -> tuple[int, int]:
         return _SIZE, _SIZE
 
     def begin(self, trial: Trial, budget: int | None) -> State:
-        return Schedule(trial)
+        return Schedule(trial, self._grades(trial.problem))
+
+    def _grades(self, problem: Problem) -> bool:
+        is_plain = not (problem.fitness or problem.checked.scoring.weight)
+        return self.nearness and is_plain and bool(problem.checked.graded_outputs)

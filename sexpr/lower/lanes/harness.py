@@ -8,7 +8,8 @@ from functools import partial
 import numpy as np
 
 from ...abi import LANES
-from ...emit.values import I1, I8, I64, PTR, Val, lanes_of
+from ...emit.values import F64, I1, I8, I64, PTR, Val, lanes_of
+from ...runtime import nearness
 from ...runtime.cells import ir_type
 from ...typed import expressions as tree
 from ...typed.problem import Measure
@@ -66,7 +67,11 @@ class Results:
             for index, variable in enumerate(self.job.columns)
             if variable in read
         }
-        tally.add(self.start, self.count, partial(self._errors_at, columns))
+        errors_at, credits_at = (
+            partial(self._errors_at, columns),
+            partial(self._credits_at, columns),
+        )
+        tally.add(self.start, self.count, errors_at, credits_at)
         code.enter(done)
 
     def _counts_mismatches(self) -> bool:
@@ -77,20 +82,31 @@ class Results:
 
     def _errors_at(self, columns: Mapping[tree.Variable, Val], offset: Val) -> Val:
         """Lower the error form for LANES cases."""
-        lanes = Lanes(LANES)
+        outside = partial(self._outside, columns, offset)
+        return Body(self.code, Lanes(LANES), outside).function(self.job.harness, {})
 
-        def outside(node: tree.Expression) -> Val:
-            if isinstance(node, tree.Read):
-                return lanes.load_column(columns[node.variable], self.start + offset, node.type)
-            assert isinstance(node, tree.RunBranch)
-            number, focus = node.branch - self.job.vocabulary.results.start, self.request["focus"]
-            actual = self._values_at(self.results[number], offset, node.type)
-            if not self.job.stand_ins:
-                return actual
-            expected = outside(tree.Read(node.type, self.job.stand_ins[number]))
-            return (focus.eq(0) | focus.eq(number + 1)).spread(LANES).select(actual, expected)
+    def _credits_at(self, columns: Mapping[tree.Variable, Val], offset: Val) -> Val:
+        """What the nearness of the results takes off the errors of LANES cases."""
+        total = self.code.zero(lanes_of(F64, LANES))
+        for branch, output in self.job.graded:
+            both = tree.RunBranch(output.type, branch), tree.Read(output.type, output)
+            actual, expected = (self._outside(columns, offset, each) for each in both)
+            total += nearness.credit(nearness.of_numbers(actual, expected))
+        return total
 
-        return Body(self.code, lanes, outside).function(self.job.harness, {})
+    def _outside(
+        self, columns: Mapping[tree.Variable, Val], offset: Val, node: tree.Expression
+    ) -> Val:
+        """A column's or a result branch's values for LANES cases."""
+        if isinstance(node, tree.Read):
+            return Lanes(LANES).load_column(columns[node.variable], self.start + offset, node.type)
+        assert isinstance(node, tree.RunBranch)
+        number, focus = node.branch - self.job.vocabulary.results.start, self.request["focus"]
+        actual = self._values_at(self.results[number], offset, node.type)
+        if not self.job.stand_ins:
+            return actual
+        expected = self._outside(columns, offset, tree.Read(node.type, self.job.stand_ins[number]))
+        return (focus.eq(0) | focus.eq(number + 1)).spread(LANES).select(actual, expected)
 
     def _values_at(self, values: Val, offset: Val, type_: Type) -> Val:
         """A result branch's values for LANES cases."""

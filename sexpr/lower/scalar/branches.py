@@ -24,6 +24,8 @@ def run_branch(
         variables = job.inputs
     elif node.branch in results:
         result = _run_result(machine, node, live)
+        if node.branch in machine.results:
+            machine.results[node.branch].value = box(machine.code, result, node.type)
         machine.record(node.branch - results.start, _as_it_is_now(machine, node, result))
         return result
     else:

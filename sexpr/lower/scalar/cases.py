@@ -11,8 +11,8 @@ from ...abi import LANES, Status
 from ...builtins import Effect
 from ...builtins.random import start_stream
 from ...emit.code import Code, IrFunction, Module, Struct
-from ...emit.values import I64, PTR, Val
-from ...runtime import cells
+from ...emit.values import F64, I64, PTR, Val
+from ...runtime import cells, nearness
 from ...runtime.context import STEPS_PER_POLL
 from ...runtime.literals import Literals
 from ...runtime.nested import copied
@@ -20,6 +20,7 @@ from ...runtime.vectors import Elements, place_vector
 from ...tracing.events import Event
 from ...typed.expressions import Function
 from ...types import INT, UNIT, Reference, Scalar, Type
+from ...types.layout import HEADER
 from ..facts import Facts
 from .body import Bodies
 from .control import Handlers
@@ -28,10 +29,13 @@ from .machine import Machine
 from .memoize import Answers, memoize
 from .nodes import PASS, cell_offset
 
-OUTCOMES = np.dtype([("errors", np.float64, LANES), ("causes", np.int64, LANES)])
+OUTCOMES = np.dtype(
+    [("errors", np.float64, LANES), ("causes", np.int64, LANES), ("credits", np.float64, LANES)]
+)
 """What became of each of a few cases. The error of one that faulted is NaN."""
 
 _UNLIMITED = 2**62
+_WORK_OF_NEARNESS = 8
 
 
 def write_run_cases(
@@ -67,6 +71,10 @@ def _write_case_loop(machine: Machine, bodies: Bodies, start: Val, count: Val) -
         concluded = code.block()
         _begin_case(machine, bodies)
         conclude(bodies.function(machine.job.harness, {}), 0)
+        if machine.job.graded:
+            with code.when(machine.request.wants_nearness):
+                outcomes = scratch.record("outcomes", OUTCOMES)
+                outcomes.field("credits", machine.case.value - start).value = _credit(machine)
         code.jump(concluded)
 
         code.move_to(machine.context.stop)
@@ -80,6 +88,19 @@ def _write_case_loop(machine: Machine, bodies: Bodies, start: Val, count: Val) -
         code.jump_if(machine.case.value >= start + count, done)
     machine.request.candidate(machine.candidate)["work"] += machine.work.value
     code.give(Status.DONE)
+
+
+def _credit(machine: Machine) -> Val:
+    """What the nearness of the case's results takes off its error."""
+    code = machine.code
+    total = code.constant(0.0, F64)
+    for branch, output in machine.job.graded:
+        expected = machine.place(output).value
+        if isinstance(output.type, Reference):
+            machine.work.value += _WORK_OF_NEARNESS + Struct(expected, HEADER)["length"]
+        boxed = cells.box(code, expected, output.type)
+        total += nearness.credit(nearness.of_cells(code, machine.results[branch].value, boxed))
+    return total
 
 
 def _begin_case(machine: Machine, bodies: Bodies) -> None:

@@ -66,8 +66,13 @@ def _score(job: Job, request: Request, index: Val, run_cases: IrFunction) -> Non
     with code.count(request["first"], request["below"], LANES) as start:
         count = (request["below"] - start).min(LANES)
         _run(request, index, run_cases, start, count)
-        errors = outcomes.field("errors").address.load(lanes_of(F64, LANES))
-        tally.add(start, count, lambda _: errors, lambda i: outcomes.field("causes", i).value)
+        tally.add(
+            start,
+            count,
+            lambda _: outcomes.field("errors").address.load(lanes_of(F64, LANES)),
+            lambda _: outcomes.field("credits").address.load(lanes_of(F64, LANES)),
+            lambda i: outcomes.field("causes", i).value,
+        )
         tally.abandon_if_hopeless(start + count)
         code.jump_if(tally.candidate["abandoned"].ne(0), finished)
     code.enter(finished)

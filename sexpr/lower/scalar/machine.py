@@ -42,6 +42,8 @@ class Machine:
         self.braked_tests_left = code.variable(0)
         self.work = code.variable(0)
         """The nodes run and the steps taken so far, less any that were only charged for."""
+        self.results = {branch: code.local(CELL_TYPE) for branch, _ in self.job.graded}
+        """What each branch whose nearness may be asked for has given in this case."""
         states = [state.variable for state in self.job.states]
         self._states = {
             each: code.local(ir_type(each.type))
