@@ -1,6 +1,7 @@
 """The table of commands, and what turns their failures into messages and exit codes."""
 
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -37,8 +38,7 @@ TERMINATED = 143
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     arguments = sys.argv[1:] if arguments is None else arguments
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    _prepare_streams()
     try:
         _application(arguments[0] if arguments else "")(arguments or ["--help"], prog_name="sexpr")
     except Error as error:
@@ -50,6 +50,16 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     sys.exit(BAD_INPUT)
+
+
+def _prepare_streams() -> None:
+    """Let any text be printed. Windows would give a pipe or a file its legacy code page."""
+    if sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING"):
+        for stream in (sys.stdin, sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors=stream.errors)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def _application(wanted: str) -> typer.Typer:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias
 
 import typer
 
-from .output import err, out, print_json
+from .output import err, out, print_file, print_json
 from .progress import resumable
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def _show(results: Results, format_: Format) -> None:
         case "markdown":
             print(results.to_markdown(), end="")
         case "csv":
-            print(results.to_csv(), end="")
+            print_file(results.to_csv())
         case "json":
             print_json(results.to_json())
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from enum import StrEnum, auto
 from typing import Annotated
 
@@ -11,6 +10,7 @@ import typer
 from sexpr import Error
 
 from .options import ProblemArgument, ProgramArgument, RootOption, load_program
+from .output import print_file
 
 
 class Language(StrEnum):
@@ -44,5 +44,4 @@ def export(
             text = to_latex(parsed)
         case Language.GRAPHVIZ:
             text = to_graphviz(parsed)
-    # Each of these languages reads its files as UTF-8, whatever the terminal's encoding.
-    sys.stdout.buffer.write(text.encode())
+    print_file(text)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,12 +10,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import sexpr
+from sexpr.syntax.files import Files, path_from
 from sexpr.tables.decoding import UTF_8
 
 from ..results.wording import result_fields
 from .new import write_new
 from .options import BudgetOption, JsonOption, SecondsOption, SeedOption, StrategyOption
-from .output import err, print_fields, print_front, print_json, printable
+from .output import command_line, err, print_fields, print_front, print_json, printable
 from .run import exit_if_interrupted, result_json, watch_search
 
 if TYPE_CHECKING:
@@ -78,8 +78,6 @@ def fit(
 
 
 def _read_columns(table: Path, target: str, excluded: list[str], encoding: str) -> InferredColumns:
-    from sexpr.syntax.files import Files
-
     from ..fitting.columns import infer_columns
 
     table = table.resolve()
@@ -95,7 +93,7 @@ def _save_problem(
     from ..fitting.drafting import load_draft, problem_text
 
     table, home = table.resolve(), (save.parent if save else Path()).resolve()
-    relative = Path(os.path.relpath(table, home)).as_posix()
+    relative = path_from(home, table).as_posix()
     text = problem_text(columns.draft, relative, held_out, encoding)
     problem = load_draft(text, (save or table).stem, [home, table.parent])
 
@@ -121,4 +119,4 @@ def _quality(program: Program, cases: Cases) -> tuple[str, float]:
 def _command(problem: Path, table: Path) -> str:
     folder = table.resolve().parent
     is_near = any(folder.is_relative_to(home.resolve()) for home in (Path(), problem.parent))
-    return shlex.join(["sexpr", "run", str(problem), *([] if is_near else ["--root", str(folder)])])
+    return command_line("run", problem, *([] if is_near else ["--root", folder]))

@@ -1,6 +1,5 @@
 """The command `sexpr new`."""
 
-import shlex
 from enum import StrEnum, auto
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +8,7 @@ import typer
 
 from sexpr import Error
 
-from .output import print_fields
+from .output import command_line, print_fields
 
 
 class Kind(StrEnum):
@@ -28,12 +27,12 @@ def new(
     path = file if file.suffix else Path(f"{file}.sexp")
     starter = files(f"{__package__}.starters").joinpath(f"{kind}.sexp")
     write_new(path, starter.read_text(encoding="utf-8"))
-    print_fields([("wrote", str(path)), ("next", shlex.join(["sexpr", "run", str(path)]))])
+    print_fields([("wrote", str(path)), ("next", command_line("run", path))])
 
 
 def write_new(path: Path, text: str) -> None:
     try:
-        with path.open("x", encoding="utf-8") as file:
+        with path.open("x", encoding="utf-8", newline="") as file:
             file.write(text)
     except FileExistsError:
         raise Error(f"{path} already exists; choose another name, or delete it") from None

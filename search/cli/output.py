@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import math
 import os
+import re
+import shlex
 import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -37,6 +39,17 @@ def print_error(error: object) -> None:
 
 def print_json(result: Any) -> None:
     print(json.dumps(_strict(result), allow_nan=False))
+
+
+def print_file(text: str) -> None:
+    """Print a file's contents as UTF-8 and with their own line endings, whatever the terminal's."""
+    sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+
+
+def command_line(*arguments: object) -> str:
+    """The `sexpr` command with these arguments, as it is typed in this system's shell."""
+    quote = _quote_for_windows if sys.platform == "win32" else shlex.quote
+    return " ".join(["sexpr", *(quote(str(argument)) for argument in arguments)])
 
 
 def print_fields(fields: Iterable[tuple[str, str]]) -> None:
@@ -82,6 +95,15 @@ def score_json(program: Program, score: Score) -> dict[str, Any]:
         "size": program.size,
         "height": program.height,
     }
+
+
+def _quote_for_windows(word: str) -> str:
+    """A word for both cmd and PowerShell, or for PowerShell alone if either would expand it."""
+    if re.fullmatch(r"[\w.:/\\-]+", word):
+        return word
+    if re.search(r'[$`%!"“”„]|\\$', word):
+        return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
+    return f'"{word}"'
 
 
 def _pad(text: str, width: int) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,7 +15,7 @@ from sexpr.syntax.diagnostics import printable
 
 from ..results.wording import number
 from .app import INTERRUPTED, TERMINATED
-from .output import err
+from .output import command_line, err
 
 if TYPE_CHECKING:
     from ..results.result import Progress
@@ -61,7 +60,7 @@ def resumable(folder: Path | None) -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         if folder and (folder / MANIFEST).exists():
-            err.print(printable(f"To continue: sexpr resume {shlex.quote(str(folder))}"))
+            err.print(printable(f"To continue: {command_line('resume', folder)}"))
         raise typer.Exit(TERMINATED if caught else INTERRUPTED) from None
     finally:
         signal.signal(signal.SIGTERM, previous)

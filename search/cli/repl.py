@@ -18,7 +18,7 @@ def repl(problem: ProblemArgument, root: RootOption = None) -> None:
     if interactive:
         with suppress(ImportError):
             import readline  # noqa: F401  (importing it gives `input` editing and history)
-        err.print("Type a program or a body expression. :help lists the commands; Ctrl-D leaves.")
+        err.print("Type a program or a body expression. :help lists the commands; :quit leaves.")
     prompts = (printable(f"{interpreter.problem.name}> "), "... ") if interactive else ("", "")
     while True:
         try:

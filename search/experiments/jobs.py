@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from hashlib import blake2b
 from importlib import import_module
+from queue import Empty, SimpleQueue
 from threading import Event
 from typing import Annotated, NamedTuple
 
 from sexpr import Problem
 
 from ..engine.strategy import Strategy
-from ..parallel.forks import can_fork, forked
 from ..parallel.plan import checked_workers, usual_workers
+from ..parallel.processes import can_fork, can_spawn, forked, spawned
 from ..parallel.remote import PickledProblem, outcome, send
 from ..runs.running import run
 from ..settings.spec import Between, checked
@@ -25,6 +26,8 @@ from ..stepping.search import Search, Seed
 
 THESIS_RUNS = 30
 MAX_JOBS = 100_000
+_WORTH_SPAWNING = 500
+"""The number of runs whose time in Python outweighs the start of new processes."""
 
 
 class Cell(NamedTuple):
@@ -129,7 +132,7 @@ def run_jobs(
     """
     workers = checked_workers(workers, executor)
     with _sent(jobs, executor) if executor else _begun_here(jobs, workers) as futures:
-        for future in as_completed(futures):
+        for future in _as_completed(futures):
             record = outcome(future)
             if progress:
                 progress(record)
@@ -143,35 +146,57 @@ def by_cell(records: Iterable[Record]) -> dict[Cell, list[Record]]:
     return cells
 
 
+def _as_completed(futures: Sequence[Future[Record]]) -> Iterator[Future[Record]]:
+    """The futures as they end. It waits in short spells, as Ctrl-C ends no wait on Windows."""
+    ended: SimpleQueue[Future[Record]] = SimpleQueue()
+    for future in futures:
+        future.add_done_callback(ended.put)
+    for _ in futures:
+        found = None
+        while found is None:
+            with suppress(Empty):
+                found = ended.get(timeout=0.1)
+        yield found
+
+
 @contextmanager
 def _begun_here(jobs: Sequence[Job], workers: int | None) -> Iterator[list[Future[Record]]]:
     count = min(len(jobs), workers or min((usual_workers(job.problem) for job in jobs), default=1))
     # A short run spends up to half of its time in Python, where threads would queue for the GIL.
-    if count > 1 and can_fork() and not any(job.problem.calls_python for job in jobs):
+    wants_processes = count > 1 and not any(job.problem.calls_python for job in jobs)
+    if wants_processes and can_fork():
         tasks = [partial(run_job, job) for job in jobs]
         with forked(tasks, count) as futures, ThreadPoolExecutor(1) as meanwhile:
             meanwhile.submit(import_module, "scipy.stats")  # a second's work, for the summary
             yield futures
-        return
-    ended, threads = Event(), ThreadPoolExecutor(max(count, 1))
-    try:
-        yield [threads.submit(run_job, job, ended.is_set) for job in jobs]
-    finally:
-        ended.set()
-        threads.shutdown(cancel_futures=True)
+    elif wants_processes and can_spawn() and len(jobs) >= _WORTH_SPAWNING:
+        with spawned(count) as processes:
+            yield [*_submit(jobs, processes)]
+    else:
+        ended, threads = Event(), ThreadPoolExecutor(max(count, 1))
+        try:
+            yield [threads.submit(run_job, job, ended.is_set) for job in jobs]
+        finally:
+            ended.set()
+            threads.shutdown(cancel_futures=True)
 
 
 @contextmanager
 def _sent(jobs: Sequence[Job], executor: Executor) -> Iterator[list[Future[Record]]]:
-    pickled_of, futures = cache(PickledProblem), []
+    futures: list[Future[Record]] = []
     try:
-        for job in jobs:
-            task = partial(_run_elsewhere, job.cell, job.strategy, job.seed)
-            futures.append(send(executor, task, pickled_of(job.problem)))
+        futures.extend(_submit(jobs, executor))
         yield futures
     finally:
         for future in futures:
             future.cancel()
+
+
+def _submit(jobs: Sequence[Job], executor: Executor) -> Iterator[Future[Record]]:
+    pickled_of = cache(PickledProblem)
+    for job in jobs:
+        task = partial(_run_elsewhere, job.cell, job.strategy, job.seed)
+        yield send(executor, task, pickled_of(job.problem))
 
 
 def _run_elsewhere(cell: Cell, strategy: Strategy, seed: int, problem: Problem) -> Record:

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-import errno
 import hashlib
 import json
 import os
 import re
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from sexpr import Error
 
 from ..settings.arguments import require
+
+T = TypeVar("T")
 
 MANIFEST = "manifest.json"
 
@@ -23,6 +27,10 @@ _LOCK, _DRAFT = ".lock", ".draft"
 _NAME = re.compile(r"\.?\w[\w.-]*", re.ASCII)
 _BEFORE_THE_MANIFEST = re.compile(r"\.lock|\.draft|input-\d+-[\w.-]*")
 _LARGEST_JSON = 2**30
+if sys.platform == "win32":
+    _CAUTIOUSLY, _RETRIES = os.O_BINARY, 100
+else:
+    _CAUTIOUSLY, _RETRIES = os.O_NOFOLLOW | os.O_NONBLOCK, 0
 
 _held: set[str] = set()
 """Folders that this process has locked, since a process's own locks never bar it."""
@@ -79,7 +87,7 @@ class Folder:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(self.path / name)
+            _when_free(draft.replace, self.path / name)
         except OSError as failure:
             with suppress(OSError):
                 draft.unlink()
@@ -101,28 +109,27 @@ class Folder:
     @contextmanager
     def locked(self) -> Iterator[Self]:
         """Hold the folder's lock, which the system releases however the process ends."""
-        import fcntl
+        from fasteners import InterProcessLock
 
         key, busy = os.path.realpath(self.path), f"another search is using {self.path}"
         if key in _held:
             raise Error(busy)
-        _held.add(key)
-        lock = None
-        try:
+        with ExitStack() as cleanup:
+            _held.add(key)
+            cleanup.callback(_held.remove, key)
+            # On POSIX this is `lockf`, which unlike `flock` is not kept alive by forked workers.
+            lock = InterProcessLock(self.path / _LOCK)
             try:
-                with self.decoding(_LOCK):
-                    lock = self._open(_LOCK, os.O_RDWR | os.O_CREAT)
-                # Unlike flock, this lock is not kept alive by forked workers.
-                fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except OSError as failure:
-                if lock is not None and failure.errno in (errno.EACCES, errno.EAGAIN):
-                    raise Error(busy) from None
-                raise Error(f"cannot write to {self.path}: {failure.strerror}") from None
+                with self.decoding(_LOCK):  # the library itself would follow a link
+                    descriptor = self._open(_LOCK, os.O_RDWR | os.O_CREAT)
+                lock.lockfile = cleanup.enter_context(open(descriptor, "wb"))
+                if not lock.acquire(blocking=False):
+                    raise Error(busy)
+            except (OSError, threading.ThreadError) as failure:
+                cause = getattr(failure, "strerror", failure)
+                raise Error(f"cannot write to {self.path}: {cause}") from None
+            cleanup.callback(lock.release)
             yield self
-        finally:
-            if lock is not None:
-                os.close(lock)
-            _held.remove(key)
 
     def _require_unused(self) -> None:
         try:
@@ -141,7 +148,16 @@ class Folder:
             raise Error(f"{self.path} is damaged: it names the file {name!r}, which is not its own")
         if self.has(name) and not stat.S_ISREG(os.lstat(self.path / name).st_mode):
             raise ValueError("it is not a regular file")
-        return os.open(self.path / name, flags | os.O_NOFOLLOW | os.O_NONBLOCK, 0o666)
+        return _when_free(os.open, self.path / name, flags | _CAUTIOUSLY, 0o666)
+
+
+def _when_free(action: Callable[..., T], *arguments: object) -> T:
+    """Open or replace a file. Windows refuses either while another process does the other."""
+    for _ in range(_RETRIES):
+        with suppress(PermissionError):
+            return action(*arguments)
+        time.sleep(0.05)
+    return action(*arguments)
 
 
 def checksum(content: Any) -> str:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import itertools
 import os
+import sys
 import time
 from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import llvmlite
 import llvmlite.binding as llvm
@@ -25,6 +26,21 @@ _SECONDS_WORTH_KEEPING = 0.01
 _MODULES_PER_LINKER = 64
 """How many modules share a linker, which keeps 8 KB of each until all of them are freed."""
 _serial = itertools.count()
+
+
+class _Linking(NamedTuple):
+    use_jit_link: bool
+    relocation: str
+    code_model: str
+
+
+# JITLink keeps a module's sections together, which allows short addresses. llvmlite has none for
+# Windows, where the older linker may put them any distance apart.
+_LINKING = (
+    _Linking(False, "static", "jitdefault")
+    if sys.platform == "win32"
+    else _Linking(True, "pic", "small")
+)
 
 
 class NativeCode:
@@ -53,8 +69,9 @@ class NativeCode:
 
 @cache
 def _toolchain() -> str:
-    """The compiler's version, and this file, which sets its options."""
-    return repr((llvmlite.__version__, llvm.llvm_version_info, Path(__file__).read_bytes()))
+    """The compiler's version, its way of linking, and this file, which sets its other options."""
+    versions = llvmlite.__version__, llvm.llvm_version_info
+    return repr((versions, _LINKING, Path(__file__).read_bytes()))
 
 
 @cache
@@ -64,23 +81,24 @@ def processor() -> tuple[str, str, str]:
     llvm.initialize_native_asmprinter()
     triple = llvm.get_process_triple()
     if name := os.environ.get(CPU_VARIABLE):
-        if name not in ("generic", "x86-64-v2", "x86-64-v3"):
-            raise Error(f"{CPU_VARIABLE} is `{name}`; use generic, x86-64-v2 or x86-64-v3")
+        known = ["generic", *(["x86-64-v2", "x86-64-v3"] if triple.startswith("x86_64") else [])]
+        if name not in known:
+            raise Error(f"{CPU_VARIABLE} is `{name}`; use {' or '.join(known)}")
         return triple, name, ""
     return triple, llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
 
 
 @lru_cache(maxsize=1)
 def _linker(generation: int) -> Any:
-    """A linker for some modules. JITLink keeps sections together, as the small code model needs."""
-    return llvm.create_lljit_compiler(_target_machine(), use_jit_link=True)
+    """A linker for some modules."""
+    return llvm.create_lljit_compiler(_target_machine(), use_jit_link=_LINKING.use_jit_link)
 
 
 @cache
 def _target_machine() -> Any:
     triple, name, features = processor()
     return llvm.Target.from_triple(triple).create_target_machine(
-        name, features, opt=2, reloc="pic", codemodel="small", jit=True
+        name, features, opt=2, reloc=_LINKING.relocation, codemodel=_LINKING.code_model, jit=True
     )
 
 

@@ -31,6 +31,8 @@ def private_folder(inside: str = "") -> Path | None:
     named = os.environ.get(FOLDER_VARIABLE) or user_cache_path("sexpr-search")
     try:
         folder = Path(os.path.realpath(Path(named, inside)))
+        if sys.platform == "win32" and not _is_in_profile(folder):
+            return None
         for step in [*reversed(folder.parents), folder]:
             if not step.exists():
                 step.mkdir(mode=0o700, exist_ok=True)
@@ -79,9 +81,17 @@ def _file_name(name: str) -> str:
     return hashlib.sha256(name.encode()).hexdigest()
 
 
+def _is_in_profile(folder: Path) -> bool:
+    """Whether a folder is in the user's profile, which Windows closes to other users."""
+    from platformdirs import user_cache_path
+
+    homes = os.path.expanduser("~"), user_cache_path()
+    return any(folder.is_relative_to(os.path.realpath(home)) for home in homes)
+
+
 def _is_private(status: os.stat_result, is_above: bool = False) -> bool:
     """Whether only this user and the system can change a file, or the folder above ours."""
-    if sys.platform == "win32":  # it has access lists, of which `stat` tells nothing
+    if sys.platform == "win32":  # `stat` tells nothing of access lists; see `_is_in_profile`
         return True
     # In a user namespace, the system's folders belong to `nobody`.
     if status.st_uid not in (os.geteuid(), 0, os.stat("/").st_uid):

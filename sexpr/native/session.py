@@ -140,7 +140,8 @@ class Session:
         thread = threading.Thread(target=score)
         try:
             thread.start()
-            thread.join()
+            while thread.is_alive():
+                thread.join(0.05)  # on Windows, Ctrl-C does not end a wait
         except BaseException:
             self.cancel[0] = 1
             raise

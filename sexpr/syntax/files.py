@@ -127,7 +127,8 @@ class Files:
     def _locate(self, name: str, home: Path | None, others: list[Path], span: Span | None) -> Path:
         allowed = [*self._roots, *_library_folders().values()]
         folders = [home, *others] if home else others
-        paths = [_real(folder / name) for folder in folders]
+        named = (folder / name for folder in folders)
+        paths = [path if _is_elsewhere(path, allowed) else _real(path) for path in named]
         inside = [path for path in paths if any(map(path.is_relative_to, allowed))]
         for path in inside:
             # Resolving gives up quietly at a loop of links, and may leave a later link in place.
@@ -151,10 +152,15 @@ class Files:
         for library, folder in _library_folders().items():
             if path.is_relative_to(folder):
                 return _SHIPPED / library / path.relative_to(folder)
-        key = Path(os.path.relpath(path, self._folder))
+        key = path_from(self._folder or Path.cwd(), path)
         if key.is_relative_to(_SHIPPED):
             raise ValueError(f"the name {_SHIPPED} is reserved")
         return key
+
+
+def path_from(folder: Path, path: Path) -> Path:
+    """The way from one absolute path to another. Between Windows's drives, it stays absolute."""
+    return Path(os.path.relpath(path, folder)) if _on_one_drive(folder, path) else path
 
 
 def shipped_problems() -> dict[str, Path]:
@@ -164,6 +170,15 @@ def shipped_problems() -> dict[str, Path]:
 @cache
 def _library_folders() -> dict[str, Path]:
     return {name: _real(import_module(f"sexpr.{name}").__path__[0]) for name in _LIBRARIES}
+
+
+def _on_one_drive(first: Path, second: Path) -> bool:
+    return first.drive.lower() == second.drive.lower()
+
+
+def _is_elsewhere(path: Path, allowed: Iterable[Path]) -> bool:
+    """Whether a path names a strange server, to which Windows would log in just to resolve it."""
+    return path.drive.startswith("\\") and not any(_on_one_drive(path, each) for each in allowed)
 
 
 def _real(path: str | os.PathLike[str]) -> Path:

@@ -1,13 +1,13 @@
 """No file or program may crash the process or hang it."""
 
 import math
-import signal
 import threading
 
 import pytest
 
 import sexpr
 from sexpr import Cause
+from tests.platforms import ctrl_c_after
 
 CASES = "(input x Int) (output y Int) (cases (rows (1 1) (2 2)))"
 SPINNER = f"""{CASES} (limits :steps 1000000000)
@@ -131,6 +131,6 @@ def test_ctrl_c_stops_scoring():
     problem = sexpr.loads(SPINNER)
     assert problem.score("x").solved
     with pytest.raises(KeyboardInterrupt):
-        threading.Timer(0.3, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()
+        ctrl_c_after(0.3).start()
         problem.score("(spin x)", problem.cases.take([0] * 1000))
     assert problem.score("x").solved

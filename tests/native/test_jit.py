@@ -1,7 +1,5 @@
 import gc
-import grp
 import os
-import pwd
 import subprocess
 import sys
 import weakref
@@ -12,6 +10,11 @@ import pytest
 import sexpr
 from sexpr.jit import machine_code as jit
 from sexpr.jit import object_cache
+from tests.platforms import IS_WINDOWS, posix_only
+
+if not IS_WINDOWS:
+    import grp
+    import pwd
 
 SCORES = """
 import sexpr
@@ -80,6 +83,7 @@ def kept(tmp_path, monkeypatch):
     return next(each for each in tmp_path.rglob("*") if each.is_file())
 
 
+@posix_only
 @pytest.mark.parametrize("level", range(4), ids=["file", "scorers", "cache", "above"])
 @pytest.mark.parametrize("mode", [0o707, 0o770], ids=["anyone", "group"])
 def test_code_that_others_could_have_written_is_not_fetched(kept, level, mode, monkeypatch):
@@ -91,6 +95,7 @@ def test_code_that_others_could_have_written_is_not_fetched(kept, level, mode, m
     assert (object_cache.private_folder() is None) == (level >= 2)
 
 
+@posix_only
 def test_a_folder_of_another_users_is_not_used(kept, monkeypatch):
     if os.geteuid() == 0:
         os.chown(kept.parents[1], 12345, -1)
@@ -99,6 +104,7 @@ def test_a_folder_of_another_users_is_not_used(kept, monkeypatch):
     assert object_cache.private_folder() is object_cache.fetch("name") is None
 
 
+@posix_only
 def test_a_link_is_judged_by_where_it_leads(kept, tmp_path, monkeypatch):
     (tmp_path / "link").symlink_to(kept.parents[1])
     monkeypatch.setenv("SEXPR_CACHE", str(tmp_path / "link"))
@@ -107,6 +113,7 @@ def test_a_link_is_judged_by_where_it_leads(kept, tmp_path, monkeypatch):
     assert object_cache.private_folder() is None
 
 
+@posix_only
 def test_a_sticky_folder_or_a_group_of_one_is_private_enough(kept, monkeypatch):
     user = pwd.struct_passwd(("me", "", os.geteuid(), kept.stat().st_gid, "", "", ""))
     monkeypatch.setattr(pwd, "getpwuid", lambda _: user)

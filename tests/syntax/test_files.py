@@ -7,6 +7,7 @@ from sexpr.compile import check_source
 from sexpr.syntax.diagnostics import SourceError
 from sexpr.syntax.files import MAX_SOURCE_BYTES, Files
 from sexpr.syntax.source import Source
+from tests.platforms import posix_only
 
 
 @pytest.fixture
@@ -24,6 +25,7 @@ def load(folder, text, roots=()):
     return check_source(*Files.open_problem(folder / "p.sexp", roots))
 
 
+@posix_only
 @pytest.mark.parametrize("name", ["../private/secret.sexp", "../private/none.sexp", "link.sexp"])
 def test_nothing_outside_the_roots_is_read_or_shown_to_exist(folder, name):
     (folder / "link.sexp").symlink_to(folder / "../private/secret.sexp")
@@ -68,6 +70,7 @@ def test_a_record_stands_in_for_the_disk(folder):
         saved.source("mux6.sexp")
 
 
+@posix_only
 def test_only_regular_files_of_a_bounded_size_are_read(folder):
     os.mkfifo(folder / "pipe")
     (folder / "loop").symlink_to("loop")
@@ -86,6 +89,7 @@ def test_only_regular_files_of_a_bounded_size_are_read(folder):
             load(folder, f'(include "{name}")')
 
 
+@posix_only
 def test_a_loop_of_links_does_not_hide_a_link_that_leads_outside(folder):
     (folder / "loop").symlink_to("loop")
     (folder / "link.sexp").symlink_to(folder / "../private/secret.sexp")

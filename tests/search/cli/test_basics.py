@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import signal
 import subprocess
 import sys
@@ -9,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from sexpr.search.cli.progress import announce_compiling
+from tests.platforms import posix_only
 
 SWAP = "(swap *array* (first-wrong *array*) (next-lowest *array* (first-wrong *array*)))"
 
@@ -157,8 +157,9 @@ def test_root_lets_a_problem_read_another_folder(sexpr, tmp_path_factory):
     assert sexpr("check", "p.sexp", "--root", elsewhere).code == 0
 
 
+@posix_only
 def test_a_terminal_shows_progress_and_ctrl_c_gives_the_best_so_far():
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     command = ["run", "trading", "--strategy", "gp", "--seconds", "60", "--json"]
     with subprocess.Popen(
         [sys.executable, "-m", "sexpr.search.cli", *command],

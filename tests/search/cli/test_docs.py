@@ -19,7 +19,7 @@ def type_commands(sexpr, transcript):
         if file:
             Path(file).write_text(printed, encoding="utf-8")
             printed = ""
-        pattern = ".*".join(map(re.escape, shown.split("…")))
+        pattern = ".*".join(map(re.escape, shown.split("…"))).replace("/", r"[/\\]")
         actual = complaints if shown.startswith("error:") else printed
         assert re.fullmatch(pattern, actual, re.DOTALL), f"sexpr {line}\n{printed}{complaints}"
 

@@ -1,6 +1,4 @@
 import re
-import signal
-import threading
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +9,7 @@ from sexpr import search
 from sexpr.errors import Cause
 from sexpr.search.engine import memo, slices
 from sexpr.search.trees import pool
+from tests.platforms import ctrl_c_after
 from tests.search.problems import KINDS, problem_named
 
 ROOT = Path(__file__).parents[3]
@@ -232,7 +231,7 @@ def test_a_time_limit_stops_a_candidate_that_would_take_minutes():
 
 def test_ctrl_c_stops_such_a_candidate_and_gives_the_best_so_far():
     problem = sexpr.loads(ENDLESS)
-    timer = threading.Timer(0.7, signal.pthread_kill, [threading.get_ident(), signal.SIGINT])
+    timer = ctrl_c_after(0.7)
     with pytest.raises(search.Interrupted) as caught:
         search.run(
             problem,

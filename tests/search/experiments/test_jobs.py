@@ -30,6 +30,17 @@ def test_records_do_not_depend_on_who_runs_them(jobs, records):
         assert run_jobs(jobs, executor=processes) == records
 
 
+def test_many_runs_go_to_new_processes_where_there_is_no_fork(jobs, records, monkeypatch):
+    monkeypatch.setattr("sexpr.search.experiments.jobs.can_fork", bool)
+    monkeypatch.setattr("sexpr.search.experiments.jobs._WORTH_SPAWNING", len(jobs))
+    children = []
+    found = run_jobs(
+        jobs, workers=2, progress=lambda _: children.append(len(multiprocessing.active_children()))
+    )
+    assert found == records
+    assert min(children) == len(multiprocessing.active_children()) + 2
+
+
 def test_a_records_seed_repeats_its_run(records):
     record = records[-1]
     problem = sexpr.load(record.problem)

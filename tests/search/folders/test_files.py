@@ -15,6 +15,7 @@ from sexpr import search
 from sexpr.search.folders.files import Folder
 from sexpr.search.folders.state import read_state, write_state
 from sexpr.typed.problem import CEILING
+from tests.platforms import posix_only
 from tests.search.problems import problem_named
 from tests.search.runs import contents, essence, rewrite, stop_after
 
@@ -113,6 +114,7 @@ def test_a_damaged_file_is_named_and_nothing_is_touched(folder, name, damage):
     assert contents(folder) == before
 
 
+@posix_only
 def test_a_seal_whose_key_others_could_replace_is_not_believed(tmp_path, monkeypatch):
     monkeypatch.setenv("SEXPR_CACHE", str(tmp_path / "cache"))
     saved = Folder(tmp_path)
@@ -146,6 +148,7 @@ def test_a_stored_name_cannot_lead_outside(folder, name):
         search.open_folder(folder).best  # noqa: B018
 
 
+@posix_only
 @pytest.mark.parametrize("name", [*FILES, ".lock"])
 def test_links_and_pipes_are_not_opened(folder, name):
     outside = (folder / name).rename(folder.parent / "outside")
@@ -156,6 +159,7 @@ def test_links_and_pipes_are_not_opened(folder, name):
         (folder / name).unlink()
 
 
+@posix_only
 def test_a_link_in_place_of_the_draft_is_not_written_through(folder):
     (outside := folder.parent / "outside").write_text("mine")
     (folder / ".draft").symlink_to(outside)

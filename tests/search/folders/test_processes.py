@@ -3,7 +3,6 @@
 import json
 import os
 import random
-import resource
 import shutil
 import signal
 import subprocess
@@ -15,6 +14,8 @@ import pytest
 import sexpr
 from sexpr import search
 from sexpr.search.experiments import compare
+from sexpr.search.folders.files import Folder
+from tests.platforms import IS_WINDOWS, posix_only
 from tests.search.runs import ENVIRONMENT, command, contents, essence, python, wait_until
 
 ENDLESS = ("mux11", "--strategy", "sa", "--seed", 1, "--no-stop", "--seconds", 300)
@@ -36,12 +37,11 @@ def uninterrupted(budget, **settings):
     return search.run(sexpr.load("mux11"), budget=budget, seed=1, stop=False, **settings)
 
 
+@posix_only
 @pytest.mark.parametrize(("number", "islands"), [(signal.SIGINT, 1), (signal.SIGTERM, 2)])
-def test_a_signal_saves_the_run_and_a_second_process_is_kept_out(tmp_path, number, islands):
+def test_a_signal_saves_the_run(tmp_path, number, islands):
     with command("run", *ENDLESS, "--islands", islands, "--out", tmp_path, "--json") as process:
         wait_until((tmp_path / "result.json").exists)
-        with pytest.raises(sexpr.Error, match="another search is using"):
-            search.resume(tmp_path)
         assert not search.open_folder(tmp_path).is_finished
         process.send_signal(number)
         printed, advice = process.communicate(timeout=60)
@@ -55,12 +55,14 @@ def test_a_signal_saves_the_run_and_a_second_process_is_kept_out(tmp_path, numbe
     assert essence(resumed) | {"strategy": expected.strategy} == essence(expected)
 
 
-def test_kill_9_at_any_moment_loses_nothing(tmp_path):
+def test_a_second_process_is_kept_out_and_kill_9_at_any_moment_loses_nothing(tmp_path):
     uninterrupted(100, strategy="(gp 100 :size 50)", islands=2, out=tmp_path)
     for _ in range(3):
         before = (tmp_path / "result.json").read_bytes()
         with python("-c", SAVING, tmp_path) as process:
-            wait_until(lambda old=before: (tmp_path / "result.json").read_bytes() != old)
+            wait_until(lambda old=before: Folder(tmp_path).read("result.json") != old)
+            with pytest.raises(sexpr.Error, match="another search is using"):
+                search.resume(tmp_path)
             time.sleep(random.uniform(0, 0.2))
             process.kill()
         done = search.open_folder(tmp_path).result.processed
@@ -68,19 +70,36 @@ def test_kill_9_at_any_moment_loses_nothing(tmp_path):
     assert essence(search.resume(tmp_path, budget=expected.budget)) == essence(expected)
 
 
-@pytest.mark.parametrize(("number", "code"), [(signal.SIGKILL, -9), (signal.SIGTERM, 143)])
-def test_a_comparison_survives_a_signal_and_leaves_no_workers(tmp_path, number, code):
+WITHOUT_FORK = """
+from sexpr.search.cli import main
+from sexpr.search.experiments import jobs
+
+jobs.can_fork, jobs._WORTH_SPAWNING = bool, 0
+main()
+"""
+
+
+@pytest.mark.parametrize("ending", ["kill", pytest.param("terminate", marks=posix_only)])
+@pytest.mark.parametrize(
+    "program", [("-m", "sexpr.search.cli"), ("-c", WITHOUT_FORK)], ids=["usual", "spawned"]
+)
+def test_a_comparison_survives_a_signal_and_leaves_no_workers(tmp_path, ending, program):
     arguments = ("mux11", "--strategy", "sa", "--runs", 100, "--workers", 2, "--out", tmp_path)
-    with command("compare", *arguments) as process:
+    with python(*program, "compare", *arguments) as process:
         wait_until((tmp_path / "records.json").exists)
-        process.send_signal(number)
-        process.communicate(timeout=60)  # which waits for its workers too, as they hold the pipes
-    assert process.returncode == code
+        getattr(process, ending)()
+        # This waits for its workers too, as they hold the pipes.
+        _, complaints = process.communicate(timeout=60)
+    assert IS_WINDOWS or process.returncode == {"kill": -9, "terminate": 143}[ending]
+    assert ending == "kill" or "Traceback" not in complaints
     assert not search.open_folder(tmp_path).is_finished
     assert search.resume(tmp_path).records == compare("mux11", "sa", runs=100).records
 
 
+@posix_only
 def test_a_failed_write_shows_the_result_and_keeps_the_last_save(tmp_path):
+    import resource
+
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 

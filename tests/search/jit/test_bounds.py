@@ -5,6 +5,7 @@ import json
 import pytest
 
 from sexpr.search.jit.bounds import EXIT_STATUS, VARIABLE
+from tests.platforms import posix_only
 from tests.search.runs import python
 
 SCRIPT = """
@@ -104,6 +105,7 @@ def checked(*arguments):
     return printed
 
 
+@posix_only
 def test_each_way_to_use_an_array_is_checked_to_its_very_edge():
     calls = [call for inside, outside, _ in EDGES for call in (inside, outside)]
     outcomes = json.loads(checked("-c", SCRIPT, json.dumps(calls)))

@@ -31,7 +31,7 @@ def test_the_result_does_not_depend_on_who_runs_the_islands(spec):
 def test_processes_run_islands_and_their_loss_is_an_error():
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as processes:
         assert essence(on_islands(executor=processes)) == essence(on_islands())
-        os.kill(processes.submit(os.getpid).result(), signal.SIGKILL)
+        os.kill(processes.submit(os.getpid).result(), signal.SIGTERM)
         with pytest.raises(sexpr.Error, match="workers were lost"):
             on_islands(executor=processes)
 
