@@ -8,7 +8,7 @@ import math
 from sexpr.builtins import BUILTINS
 from sexpr.builtins.registry import Effect
 from sexpr.syntax.forms import write
-from sexpr.types import ANY, BOOL, FLOAT, INT, STRING, UNIT, Pair, Vector, substitute
+from sexpr.types import ANY, BOOL, FLOAT, INT, STRING, UNIT, Arrow, Pair, Vector, substitute
 
 INTS, ANYS = Vector(INT), Vector(ANY)
 VECTORS = (INTS, Vector(FLOAT), Vector(BOOL), Vector(INTS), ANYS)
@@ -39,6 +39,7 @@ class Style:
     types: tuple
     effects: bool = False
     dynamic: bool = False
+    functions: bool = False
 
 
 STYLES = {
@@ -50,6 +51,7 @@ STYLES = {
     "everything": Style((INT, FLOAT, BOOL, UNIT, ANY, STRING, *VECTORS), effects=True),
     "text": Style((STRING, INT, INTS, BOOL, UNIT, Vector(STRING)), effects=True),
     "pairs": Style((INT, BOOL, STRING, UNIT, ANY, INTS, *PAIRS, Vector(PAIRS[0])), effects=True),
+    "functions": Style((INT, BOOL, INTS, FLOAT, UNIT, ANY), effects=True, functions=True),
     "dynamic": Style((INT, FLOAT, BOOL, UNIT, ANY, INTS), effects=True, dynamic=True),
 }
 
@@ -165,19 +167,29 @@ class Author:
         recursive = keyword == "define" and effects and random.random() < 0.3
         count = random.randint(1, 3)
         signature = [(self.type(), not recursive and random.random() < 0.3) for _ in range(count)]
+        if self.style.functions and not recursive:
+            signature += [(self.arrow(), False) for _ in range(random.randint(0, 2))]
+            random.shuffle(signature)
         own = self.name(keyword[0], result, parameters=tuple(signature))
-        parameters = [
-            self.name("a", type_, parameters=() if lazy else None) for type_, lazy in signature
-        ]
+        parameters = [self.parameter(type_, lazy) for type_, lazy in signature]
         self.result = result
         body = self.expression(result, scope + parameters * 6 + [own] * 3 * recursive, 4)
         self.result = None
         scope += [own] * 2
         declared = " ".join(
-            f"({each.text} {f'(Lazy {each.type})' if lazy else each.type})"
-            for each, (_, lazy) in zip(parameters, signature, strict=True)
+            f"({each.text} {f'(Lazy {type_})' if lazy else type_})"
+            for each, (type_, lazy) in zip(parameters, signature, strict=True)
         )
         return f"({keyword} ({own.text} {declared}) {result}\n  {body})"
+
+    def parameter(self, type_, lazy):
+        if isinstance(type_, Arrow):
+            takes = tuple((each, False) for each in type_.parameters)
+            return self.name("f", type_.result, parameters=takes)
+        return self.name("a", type_, parameters=() if lazy else None)
+
+    def arrow(self):
+        return Arrow(*(self.type() for _ in range(self.random.randint(2, 4))))
 
     def name(self, prefix, type_, **details):
         self.serial += 1
@@ -187,6 +199,10 @@ class Author:
         return self.random.choice(self.style.types[:3] + self.style.types)
 
     def expression(self, type_, scope, depth):
+        if isinstance(type_, Arrow):
+            bound = [self.name("v", each, assignable=True) for each in type_.parameters]
+            body = self.expression(type_.result, [*scope, *bound * 6], depth)
+            return f"(fn ({' '.join(each.text for each in bound)}) {body})"
         if depth <= 0 or self.random.random() < 0.1:
             return self.leaf(type_, scope)
         forms = [self.builtin] * 5 + [self.conditional, self.let, self.call, self.call, self.leave]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sexpr.typed.vocabulary import Choice, Normal
+from sexpr.typed.vocabulary import Choice, Kind, Normal
 from sexpr.types import FLOAT, erase
 from tests.random_problems import random_value
 
@@ -32,18 +32,26 @@ def random_programs(random, problem, count, height=4):
         least = [min(map(room_needed, ops)) for ops in options]
     grown = {}
 
-    def grow(sort, room):
+    def grow(sort, room, bound=()):
+        """`bound` has the type of each variable in sight."""
         room = max(room, least[sort])
-        earlier = grown.setdefault((sort, room), [])
+        earlier = grown.setdefault((sort, room, bound), [])
         if earlier and room and random.random() < 0.25:
             return random.choice(earlier)
         fitting = [op for op in options[sort] if room_needed(op) <= room]
+        variables = [op for op in fitting if vocabulary.symbols[op].kind is Kind.VARIABLE]
+        fitting = [op for op in fitting if op not in variables]
+        fitting += [op for op in variables if vocabulary.symbols[op].type in bound] * 8
         functions = [op for op in fitting if room_needed(op)]
         op = random.choice(functions if functions and random.random() < 0.7 else fitting)
         symbol = vocabulary.symbols[op]
         nodes = [(op, _constant(random, problem, op))]
+        if op in variables:
+            nodes = [(op, random.randrange(bound.count(symbol.type)))]
+        if symbol.kind is Kind.LAMBDA:
+            bound += symbol.type.parameters
         for argument in symbol.arguments:
-            nodes += grow(argument, room - 1)
+            nodes += grow(argument, room - 1, bound)
         earlier.append(nodes)
         return nodes
 

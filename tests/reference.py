@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from sexpr.errors import Cause, Fault
 from sexpr.typed import expressions as tree
+from sexpr.typed.vocabulary import Kind
 from sexpr.types import BOOL, FLOAT, INT, STRING, UNIT
 from tests.reference_values import ON_HEAP, ON_SCALARS, Meter, box, from_python, to_python, wrap
 
@@ -95,12 +96,19 @@ class Machine:
         parameters = self.checked.vocabulary.branches[index].parameters
         return self.node(self.roots[index], dict(zip(parameters, arguments, strict=True)))
 
-    def node(self, node, adf_arguments):
+    def node(self, node, adf_arguments, bound=(), *given):
+        """`bound` has the type and value of each variable in sight, the innermost last."""
         function = node.symbol.function
+        if node.symbol.kind is Kind.LAMBDA:
+            inner = (*bound, *zip(node.symbol.type.parameters, given, strict=True))
+            return self.node(node.children[0], adf_arguments, inner)
+        if node.symbol.kind is Kind.VARIABLE:
+            value = [value for type_, value in bound if type_ == node.symbol.type][-1 - node.value]
+            node = node._replace(value=value)
         arguments = [
-            functools.partial(self.node, child, adf_arguments)
+            functools.partial(self.node, child, adf_arguments, bound)
             if parameter.lazy
-            else self.node(child, adf_arguments)
+            else self.node(child, adf_arguments, bound)
             for parameter, child in zip(function.parameters, node.children, strict=True)
         ]
         return self.call(function, arguments, node, adf_arguments)
@@ -196,7 +204,7 @@ class Machine:
 
     def on_call(self, call, frame):
         arguments = [
-            functools.partial(self.evaluate, argument, frame)
+            functools.partial(self.deferred, argument, frame)
             if parameter.lazy
             else self.evaluate(argument, frame)
             for parameter, argument in zip(call.function.parameters, call.arguments, strict=True)
@@ -208,10 +216,20 @@ class Machine:
         arguments = map(to_python, self.each(call.arguments, frame))
         return from_python(self.hosts[call.name](*arguments), call.type, writable=True)
 
+    def on_boundvalue(self, leaf, frame):
+        return frame.node.value
+
+    def deferred(self, argument, frame, *given):
+        if isinstance(argument, tree.Lambda):
+            frame.variables.update(zip(argument.parameters, given, strict=True))
+            argument = argument.body
+        return self.evaluate(argument, frame)
+
     def on_force(self, force, frame):
+        arguments = self.each(force.arguments, frame)
         if _forces(frame.function)[force.variable] > 1:
             self.meter.step()
-        return frame.variables[force.variable]()
+        return frame.variables[force.variable](*arguments)
 
     def on_runbranch(self, run, frame):
         vocabulary, arguments = self.checked.vocabulary, self.each(run.arguments, frame)

@@ -45,6 +45,8 @@ def alphabet_of(vocabulary: Vocabulary) -> Alphabet:
 def _spelling(symbol: Symbol) -> tuple[object, int]:
     if symbol.kind is Kind.EPHEMERAL:
         return symbol.type, 0
+    if symbol.kind is Kind.VARIABLE:
+        return (Kind.VARIABLE, symbol.type), 0
     if isinstance(symbol.value, int | float) and symbol.name == symbol.type.write(symbol.value):
         return symbol.type, encode(symbol.value)
     if isinstance(symbol.value, str):

@@ -94,6 +94,8 @@ class _Reader:
         for names in self.notation.names:
             for name, readings in names.items():
                 self.names.setdefault(name, []).extend(readings)
+        for readings in (each for branch in self.notation.lambdas for each in branch.values()):
+            self.names.setdefault("fn", []).extend(readings)
 
     def counted(self, node: Node) -> tuple[Node, int]:
         match node:
@@ -148,6 +150,8 @@ class _Reader:
         return text, Part(frozenset(meanings), arity)
 
     def readings(self, node: Node) -> tuple[str, list[Reading]]:
+        if isinstance(node, Symbol) and (variables := self.notation.numbered_variable(node.name)):
+            return node.name, variables
         if isinstance(node, Symbol):
             name = only(self.names.matches(node.name), node.name, self.names, node.span)
             return quote(name), self.names[name]

@@ -40,6 +40,7 @@ def check(problem: ProblemArgument, root: RootOption = None) -> None:
 
 def _branch(problem: Problem, index: int) -> Iterator[tuple[str, str]]:
     from sexpr.syntax.forms import quote
+    from sexpr.typed.vocabulary import Kind
 
     vocabulary = problem.vocabulary
     drawn = dict(zip(vocabulary.symbols, problem.distributions, strict=True))
@@ -49,9 +50,12 @@ def _branch(problem: Problem, index: int) -> Iterator[tuple[str, str]]:
     yield quote(branch.name), f"{parameters} -> {result}" if parameters else str(result)
     groups: dict[str, dict[str, None]] = {}
     symbols = [s for s in vocabulary.symbols if vocabulary.branch_of(s) == index]
+    symbols = [s for s in symbols if s.kind not in (Kind.LAMBDA, Kind.VARIABLE)]
     for symbol in sorted(symbols, key=lambda symbol: not symbol.arguments):
         takes = " ".join(str(vocabulary.sorts[sort].type) for sort in symbol.arguments)
         signature = f"{takes} -> {symbol.type}" if takes else str(symbol.type)
+        if symbol.function.is_library:  # whose signatures would fill screens
+            signature = f"… -> {symbol.type}"
         groups.setdefault(signature, {})[_label(symbol, drawn[symbol])] = None
     for signature, names in groups.items():
         yield f"  {signature}", " ".join(names)

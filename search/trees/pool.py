@@ -18,12 +18,14 @@ from ..jit.intrinsics import (
     copy_words,
     floats_at,
 )
+from .scopes import Scopes, rebind
 
 UNSCORED = -1
 """The hits of a member that has no score yet."""
 
 MOST_NODES = 250_000_000
 
+_NO_SCOPES = Scopes()
 _USUAL_SIZE = 128
 _USUAL_CAPACITY = 1 << 20
 _STRETCH = 1 << 21
@@ -57,7 +59,7 @@ class Pool(Struct):
     """The depth of each node in its branch."""
     values: Ints
     has_values: bool
-    """Without ephemerals, `values` is empty and never touched."""
+    """Without ephemerals or variables, `values` is empty and never touched."""
     used: int
     capacity: int
     """The nodes that kernels may use, which can be fewer than the arrays hold."""
@@ -68,13 +70,22 @@ class Pool(Struct):
     rows: Ints
     """Each member's results by case, where the strategy asks for them."""
     row_words: int
+    scopes: Scopes
 
-    def __init__(self, members: int, largest: int, has_values: bool, row_words: int = 0) -> None:
+    def __init__(
+        self,
+        members: int,
+        largest: int,
+        has_values: bool,
+        row_words: int = 0,
+        scopes: Scopes = _NO_SCOPES,
+    ) -> None:
         super().__init__(
             members=np.zeros(members, CANDIDATE),
             rows=np.zeros(members * row_words, np.int64),
             row_words=row_words,
             has_values=has_values,
+            scopes=scopes,
         )
         self._reserve = 4 * largest
         usual = min(members * largest, max(members * _USUAL_SIZE, _USUAL_CAPACITY), MOST_NODES)
@@ -189,7 +200,9 @@ def append(pool: Pool, opcode: int, value: int, level: int) -> None:
 
 @kernel
 def enrol(pool: Pool, start: int) -> None:
-    """Make the nodes written since `start` a new member."""
+    """Make the nodes written since `start` a new member, with its variables in scope."""
+    if pool.scopes.symbols:
+        rebind(pool.scopes, pool.ops, pool.depths, pool.values, start, pool.used)
     member = pool.members[pool.count]
     member.start, member.size, member.hits = start, pool.used - start, UNSCORED
     pool.count += 1

@@ -12,13 +12,14 @@ import numpy as np
 
 from sexpr.abi import VALUE
 from sexpr.errors import Error
-from sexpr.typed.vocabulary import Choice, Distribution, Normal, Symbol, Uniform, Vocabulary
+from sexpr.typed.vocabulary import Choice, Distribution, Kind, Normal, Symbol, Uniform, Vocabulary
 from sexpr.types import FLOAT, STRING, erase
 
 from ..jit import Array, Ints, Shorts, Struct, kernel
 from ..jit.intrinsics import bits_of, float_of, wrapping_add
 from ..numeric.random import Random, below, bits, normal, uniform
 from .pool import Pool, append, enrol
+from .scopes import Scopes
 
 if TYPE_CHECKING:
     from sexpr import Problem, Program
@@ -27,6 +28,9 @@ TALLEST = 60_000
 """The greatest height, given that depths have 16 bits."""
 
 _FIXED, _CHOICE, _UNIFORM_INT, _UNIFORM_FLOAT, _NORMAL_INT, _NORMAL_FLOAT = range(6)
+
+_VARIABLES_DRAWN = 12
+"""A new variable counts up to this, which most numbers of variables in sight divide evenly."""
 
 Distributions: TypeAlias = tuple[Distribution | None, ...]
 
@@ -80,13 +84,15 @@ class Space(Struct):
             height=min(height, size - 1, TALLEST),
             size=size,
             largest=size * len(vocabulary.branches),
-            has_values=any(symbol.distribution for symbol in symbols),
+            has_values=any(symbol.distribution for symbol in symbols) or vocabulary.has_lambdas,
         )
         self.vocabulary, self.distributions = vocabulary, distributions
         self._tabulate(symbols, len(vocabulary.sorts))
+        leaves = (op for op, s in enumerate(symbols) if not s.arguments and s.kind != Kind.VARIABLE)
+        self._scopes = Scopes(symbols, {op: self._some_value(op) for op in leaves})
 
     def pool(self, members: int, row_words: int = 0) -> Pool:
-        return Pool(members, self.largest, self.has_values, row_words)
+        return Pool(members, self.largest, self.has_values, row_words, self._scopes)
 
     def add(self, pool: Pool, program: Program) -> None:
         """Add a program to a pool, unscored."""
@@ -127,12 +133,18 @@ class Space(Struct):
         edges = np.searchsorted(classes, range(2 * sorts + 1))
         self.sorts = SortRange.array_of(tuple(edges[2 * s : 2 * s + 3]) for s in range(sorts))
 
+    def _some_value(self, op: int) -> int:
+        distribution, words = self._distribution(op)
+        return 0 if distribution in (_FIXED, _NORMAL_INT) else words[distribution == _CHOICE]
+
     def _distribution(self, op: int) -> tuple[int, list[int]]:
         def words(numbers: Iterable[Any], floats: bool) -> list[int]:
             return list(np.array(list(numbers), np.float64 if floats else VALUE).view(VALUE))
 
         type_ = erase(self.vocabulary.symbols[op].type)
         is_float = type_ == FLOAT
+        if self.vocabulary.symbols[op].kind is Kind.VARIABLE:
+            return _UNIFORM_INT, [0, _VARIABLES_DRAWN - 1]
         match self.distributions[op]:
             case Choice(values) if type_ == STRING:
                 return _CHOICE, [len(values), *map(self.vocabulary.texts.add, map(str, values))]

@@ -101,10 +101,7 @@ def _emit_push(context: Context, vector: Elements, value: Val) -> None:
     vectors.spend(context, 1, steps=1)
     end = vector.length
     with context.code.when(end.eq(vector.header["capacity"]), likely=False):
-        capacity = (2 * end).max(2)
-        data = vectors.reserve(context, capacity * vector.stride)
-        context.code.copy(data, vector[0].address, end * vector.stride)
-        vector.header["data"], vector.header["capacity"] = data, capacity
+        vectors.grow(context.code, context.registers.address, vector.address, vector.stride)
     vector[end].value = value
     vector.header["length"] = end + 1
 

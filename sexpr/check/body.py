@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import chain
 
 from ..builtins import BUILTINS
@@ -17,15 +18,17 @@ from ..syntax.forms import Constant, Form, Node, Scalar, Symbol, VectorForm
 from ..syntax.names import Names, fold, only
 from ..syntax.source import Span
 from ..typed.expressions import Expression, Function, Literal, Read, Variable, VectorOf, walk
-from ..types import INT, NEVER, TYPE_OF_SCALAR, Type, Vector
+from ..types import INT, NEVER, STRING, TYPE_OF_SCALAR, Type, Vector
 from .building import BROKEN, begin, cut_short
 from .calls import call_builtin, call_helper, force
-from .conversions import join
+from .conversions import apply, join
 from .foreign_words import OUR_WORDS
+from .generic_calls import call_template
 from .places import IGNORED, INFERRED, describe, fit
 from .reserved import FIRST_WORDS
-from .scope import Member, NamedConstant, Scope, Uses
+from .scope import Definition, Member, NamedConstant, Scope, Uses
 from .special import SPECIAL_FORMS
+from .templates import Template
 from .types import shallow
 
 
@@ -41,7 +44,9 @@ class Body:
         self.awaited: dict[NamedConstant, Span] = {}
         """Constants that were not computed yet. The body must be checked again once they are."""
         self.counters: set[Variable] = set()
-        self._built_in = Names(dict.fromkeys([*SPECIAL_FORMS, *BUILTINS]))
+        self.is_instance = False
+        """Whether it is of a generic function, which builds a String as it builds any (Seq T)."""
+        self._built_in = _built_in_names(len(BUILTINS), tuple(scope.library))
         # By folded name and then by name, the innermost last.
         self._locals: dict[str, dict[str, list[Variable]]] = {}
         self._untyped_vectors: dict[Expression, Span] = {}
@@ -59,6 +64,8 @@ class Body:
             for part in walk(checked):
                 if span := self._untyped_vectors.get(part):
                     self.report_untyped(span)
+        if not self.is_instance:
+            check_instances(self.scope, self.diagnostics)
         return checked
 
     def report_untyped(self, span: Span) -> Expression:
@@ -91,19 +98,25 @@ class Body:
                 case Form([Symbol() as head, *_]):
                     match self._callable(head):
                         case Variable() as lazy:
-                            checked = force(lazy, node)
+                            checked = force(self, lazy, node)
+                        case Template() as generic:
+                            checked = call_template(self, [generic], node, place)
                         case Function() as helper:
                             checked = call_helper(self, helper, node)
                         case name if name in SPECIAL_FORMS:
                             checked = SPECIAL_FORMS[name](self, node, place)
+                        case name if name in BUILTINS:
+                            checked = call_builtin(self, name, node, place)
                         case name:
-                            checked = call_builtin(self, name, node)
+                            checked = call_template(self, self.scope.library[name], node, place)
                 case Form():
                     raise error("expected a name after (; a vector is written [1 2 3]", node.span)
                 case _:
                     raise error(f"expected an expression, but {node} is a keyword", node.span)
             if checked.type.arguments:
                 shallow(checked.type, node.span)
+            if self.is_instance and place == STRING and checked.type == Vector(INT):
+                checked = apply("string", checked)
             self._met_never |= place is NEVER
             return fit(checked, place, node.span)
         self._met_never = True
@@ -154,7 +167,7 @@ class Body:
     def is_lazy(self, symbol: Symbol) -> bool:
         return any(variable.lazy for variable in self._innermost(symbol.name).values())
 
-    def _callable(self, head: Symbol) -> Variable | Function | str:
+    def _callable(self, head: Symbol) -> Variable | Function | Template | str:
         """What a name means after a parenthesis; so an input `max` does not hide the builtin."""
         name, helpers, built_in = head.name, self.scope.helpers, self._built_in
         lazy = {key: variable for key, variable in self._innermost(name).items() if variable.lazy}
@@ -189,6 +202,8 @@ class Body:
             raise error(f"`{name}` is not a function; {remedy}", symbol.span)
         if not called and (name in scope.helpers or name in self._built_in):
             raise error(f"`{name}` is a function; call it as ({symbol} …)", symbol.span)
+        if called and name == "fn":
+            raise error("a `fn` is only for a parameter that is a function", symbol.span)
         if "," in name:
             raise error("separate items with spaces, and decimals with a point", symbol.span)
         if name in scope.primitives:
@@ -202,6 +217,8 @@ class Body:
         if not is_name and (number := symbol.as_number()):
             return literal(number.value)
         match self.lookup(symbol):
+            case Variable(lazy=True, takes=[_, *_]):
+                raise error(f"`{symbol.name}` is a function; call it as ({symbol} …)", symbol.span)
             case Variable(lazy=True):
                 raise error(f"`{symbol.name}` is Lazy; evaluate it with ({symbol})", symbol.span)
             case Variable() as variable:
@@ -227,6 +244,36 @@ class Body:
         if not items:
             self._untyped_vectors[vector] = node.span
         return cut_short(items) or vector
+
+
+def check_definition(function: Function, definition: Definition, diagnostics: Diagnostics) -> Body:
+    """Check the body of a helper or a primitive. What it uses is noted, unless it must wait."""
+    own = Diagnostics() if definition.bindings else diagnostics
+    body = Body(definition.scope, own, function.result)
+    body.is_instance = function.is_library or bool(definition.bindings)
+    function.body = body.whole(definition.declaration.body, function.result, function.parameters)
+    if not body.awaited:
+        definition.scope.uses[function] = body.uses
+    types = ", ".join(f"{variable} as {type_}" for variable, type_ in definition.bindings.items())
+    reported = {each.span for each in diagnostics.found}
+    for mistake in [each for each in own.found if each.span not in reported]:
+        with diagnostics:
+            raise error(f"{mistake.message} (with {types})", mistake.span)
+    return body
+
+
+def check_instances(scope: Scope, diagnostics: Diagnostics) -> None:
+    """Check the instances that calls have asked for, and those that they ask for in turn."""
+    while scope.unchecked:
+        function = scope.unchecked.pop()
+        if function not in scope.uses:
+            check_definition(function, scope.definitions[function], diagnostics)
+
+
+@lru_cache(maxsize=4)
+def _built_in_names(builtins: int, library: tuple[str, ...]) -> Names[None]:
+    """The names that every body can call. The count of builtins tells when more were added."""
+    return Names(dict.fromkeys([*SPECIAL_FORMS, *BUILTINS, *library]))
 
 
 def literal(value: Scalar) -> Literal:

@@ -13,8 +13,10 @@ from ..typed.vocabulary import MAX_SYMBOLS, Kind
 from ..types import ANY, Type, erase
 from .component_set import ComponentSet
 from .components import Component, variable_component
+from .lambdas import lambda_components
 
 MAX_BRANCHES = 256
+_NAMELESS = {Kind.EPHEMERAL, Kind.VARIABLE}
 
 
 @dataclass
@@ -44,6 +46,8 @@ def plan_branches(available: ComponentSet, main: d.Main | None, dynamic: bool, s
         last = [*available.adfs.values(), *outputs.values()][MAX_BRANCHES]
         raise error(f"more than {MAX_BRANCHES} ADFs and outputs", last.span)
     branches = [*_adf_branches(available), *_result_branches(available, main, dynamic, start)]
+    for branch in branches:
+        branch.components = [*branch.components, *lambda_components(branch.components, dynamic)]
     if sum(len(branch.components) for branch in branches) > MAX_SYMBOLS:
         raise too_many_symbols(branches[-1])
     plan = Plan(branches, _common_type(branches) if dynamic else None)
@@ -110,9 +114,14 @@ def _define_adf(adf: Component, index: int, branch: BranchPlan, plan: Plan) -> N
     branch.parameters = tuple(replace(parameter, role=Role.ARGUMENT) for parameter in given)
     hidden = {parameter.name for parameter in given}
     branch.components = [
-        *(c for c in branch.components if c.name not in hidden or c.function.parameters),
+        *(c for c in branch.components if not _is_hidden(c, hidden)),
         *(variable_component(parameter, Kind.PARAMETER) for parameter in branch.parameters),
     ]
+
+
+def _is_hidden(component: Component, parameters: set[str]) -> bool:
+    is_named_leaf = not component.function.parameters and component.kind is not Kind.VARIABLE
+    return is_named_leaf and component.name in parameters
 
 
 def _refuse_twins(branch: BranchPlan, plan: Plan) -> None:
@@ -129,6 +138,6 @@ def _refuse_twins(branch: BranchPlan, plan: Plan) -> None:
         twin = seen.setdefault(
             (component.name, component.is_spelt_as_value, slots, component.type), component
         )
-        if twin is not component and Kind.EPHEMERAL not in (component.kind, twin.kind):
+        if twin is not component and _NAMELESS.isdisjoint((component.kind, twin.kind)):
             message = f"a program could not tell this `{component.name}` from another; rename one"
             raise error(message, component.span or twin.span or branch.span)

@@ -1,4 +1,4 @@
-"""Calls of builtins, helpers and lazy parameters."""
+"""Calls of builtins, of helpers, and of parameters that are lazy or functions."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..builtins import BUILTINS, Effect, Trait
 from ..syntax.diagnostics import SourceError, error
-from ..syntax.forms import Form, Node, Symbol, VectorForm
+from ..syntax.forms import Form, Node, VectorForm
 from ..typed.expressions import (
     Apply,
     Call,
@@ -21,9 +21,10 @@ from ..typed.expressions import (
     Variable,
     VectorOf,
 )
-from ..types import ANY, BOOL, FLOAT, INT, Compound
+from ..types import ANY, BOOL, FLOAT, INT, NEVER, Compound, Type
 from .building import cut_short
 from .conversions import overload_for
+from .generic_calls import call_template, check_lambda, hand_on, takes_values, wrong_count
 from .places import INFERRED, TEST, describe
 from .scope import Capability
 
@@ -31,10 +32,14 @@ if TYPE_CHECKING:
     from .body import Body
 
 
-def force(lazy: Variable, form: Form) -> Expression:
-    if form.arguments:
+def force(body: Body, lazy: Variable, form: Form) -> Expression:
+    if form.arguments and not lazy.takes and lazy.declared != NEVER:
         raise error(f"`{lazy.name}` is a Lazy parameter, and takes no arguments", form.span)
-    return Force(lazy.type, lazy)
+    if lazy.declared == NEVER:
+        return Force(NEVER, lazy)
+    parameters = [Variable(lazy.name, type_) for type_ in lazy.takes]
+    arguments = check_arguments(body, lazy.name, parameters, form)
+    return cut_short(arguments) or Force(lazy.type, lazy, arguments)
 
 
 def call_helper(body: Body, helper: Function, form: Form) -> Expression:
@@ -46,15 +51,17 @@ def check_arguments(
     body: Body, name: str, parameters: Sequence[Variable], form: Form
 ) -> tuple[Expression, ...]:
     if len(form.arguments) != len(parameters):
-        raise _wrong_count(name, str(len(parameters)), form)
-    checked = []
-    for parameter, node in zip(parameters, form.arguments, strict=True):
-        handed_on = parameter.lazy and isinstance(node, Symbol) and body.is_lazy(node)
-        checked.append(body.check(Form((node,), node.span) if handed_on else node, parameter.type))
-    return tuple(checked)
+        raise wrong_count(name, str(len(parameters)), form)
+    return tuple(
+        check_lambda(body, parameter.takes, parameter.type, node)
+        if parameter.takes
+        else body.check(hand_on(body, parameter, node), parameter.type)
+        for parameter, node in zip(parameters, form.arguments, strict=True)
+    )
 
 
-def call_builtin(body: Body, name: str, form: Form) -> Expression:
+def call_builtin(body: Body, name: str, form: Form, wanted: Type) -> Expression:
+    """Call a builtin or, if none of that name fits, a library's function."""
     overloads = BUILTINS[name]
     nodes: Sequence[Node] = form.arguments
     if len(nodes) > 1 and any(Trait.GATHERS in overload.traits for overload in overloads):
@@ -62,9 +69,12 @@ def call_builtin(body: Body, name: str, form: Form) -> Expression:
     place = TEST if is_connective(name) else INFERRED
     arguments = [body.check(node, place) for node in nodes]
 
+    templates = body.scope.library.get(name, ())
+    if templates and not overload_for(name, arguments) and takes_values(templates, arguments):
+        return call_template(body, templates, form, wanted, arguments)
     if all(overload.parameters_for(len(nodes)) is None for overload in overloads):
         counts = {f"{len(o.parameters)}{' or more' * o.folds}": None for o in overloads}
-        raise _wrong_count(name, " or ".join(counts), form)
+        raise wrong_count(name, " or ".join(counts), form)
     if gives_up := cut_short(arguments):
         return gives_up
     applied = overload_for(name, arguments)
@@ -116,11 +126,6 @@ def _read_only_owner(vector: Expression) -> str | None:
         case Read(variable=Variable(role=Role.OUTPUT)):
             return "an output"
     return None
-
-
-def _wrong_count(name: str, expected: str, form: Form) -> SourceError:
-    noun = "argument" if expected == "1" else "arguments"
-    return error(f"`{name}` takes {expected} {noun}, but is given {len(form.arguments)}", form.span)
 
 
 def _mismatch(name: str, arguments: Sequence[Expression], form: Form) -> SourceError:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 from ..declare import declarations as d
 from ..syntax.diagnostics import already_reported, error
@@ -11,19 +12,24 @@ from ..syntax.forms import Constant, Node, Symbol, VectorForm, write
 from ..syntax.names import Names
 from ..typed.expressions import Function
 from ..typed.vocabulary import Kind
-from ..types import Type, erase
-from .components import Component, primitive_component, surviving, variable_component
+from ..types import Type, erase, substitute, variables_in
+from .components import Component, host_component, surviving, variable_component
 from .constants import Constants
 from .leaves import ephemeral_component, literal_components, member_components
+from .scope import Definition
+from .templates import Template, choices_among, template_of
 from .use import builtin_component, usable
+from .working_types import working_types
 
 
 class ComponentSet:
     def __init__(self, declarations: d.Declarations, constants: Constants, dynamic: bool) -> None:
         self.scope = scope = constants.scope
         self.diagnostics = constants.diagnostics
-        self.written: dict[Component, d.Primitive | d.Host] = {}
-        """The components that have a declaration of their own."""
+        self._declarations, self._dynamic = declarations, dynamic
+        self._working = working_types(declarations, scope, self.diagnostics)
+        self.written: dict[Component, Definition] = {}
+        """The problem's own primitives, whose bodies are checked once branches have types."""
         self.primitives = surviving(self._primitives(declarations), dynamic, self.diagnostics)
         self.adfs = {self._adf(each): each for each in declarations.all(d.Adf)}
         self.inputs = [variable_component(variable, Kind.INPUT) for variable in scope.inputs]
@@ -85,6 +91,8 @@ class ComponentSet:
     def _why_absent(self, name: str) -> str | None:
         if any(output.name == name for output in self.scope.outputs):
             return "it is an output"
+        if any(each.name == name for each in self._declarations.all(d.Primitive)):
+            return "it suits none of this problem's types; add some with (working-types …)"
         if name in self.scope.helpers:
             return "it is a helper; declare a primitive that calls it"
         if name in self.scope.values:
@@ -92,19 +100,48 @@ class ComponentSet:
         return f"it is a builtin; offer it with (use TYPE {name})" if name in usable() else None
 
     def _primitives(self, declarations: d.Declarations) -> list[Component]:
+        shared = {t.declaration: t for overloads in self.scope.library.values() for t in overloads}
         components = []
         for each in declarations.by_key.values():
-            if isinstance(each, d.Primitive | d.Host):
-                components.append(primitive_component(each, self.scope, self.diagnostics))
-                self.written[components[-1]] = each
+            if isinstance(each, d.Host):
+                components.append(host_component(each, self.scope, self.diagnostics))
+            elif isinstance(each, d.Primitive):
+                template = shared.get(each) or template_of(each, self.scope.types, self.diagnostics)
+                with self.diagnostics:
+                    components += self._instances(template)
             elif isinstance(each, d.Use):
-                type_ = self.scope.types.resolve(each.type, self.diagnostics)
                 with self._excusing(each.name):
-                    if each.name in self.scope.helpers and each.name not in usable():
-                        hint = self._why_absent(each.name)
-                        raise error(f"programs cannot use `{each.name}`: {hint}", each.span)
-                    components.append(builtin_component(each, type_))
+                    components += self._uses(each)
         return components
+
+    def _instances(self, template: Template) -> Iterator[Component]:
+        scope, declaration = self.scope, template.declaration
+        if self._dynamic and (template.variables or template.is_library):
+            what = "generic" if template.variables else "from a library"
+            raise error(
+                f"`{declaration.name}` is {what}, which needs (typing strong)", declaration.span
+            )
+        for bindings in template.choices(self._working):
+            make = partial(scope.instance, template) if template.is_library else template.instance
+            result, does = substitute(template.result, bindings), make(bindings, declaration.span)
+            component = Component(does.name, Kind.PRIMITIVE, result, does, declaration.span)
+            if not template.is_library:
+                self.written[component] = scope.definition(template, bindings)
+            yield component
+
+    def _uses(self, use: d.Use) -> Iterator[Component]:
+        pattern = self.scope.types.pattern(use.type, self.diagnostics)
+        if use.name in self.scope.helpers and use.name not in usable():
+            raise error(f"programs cannot use `{use.name}`: {self._why_absent(use.name)}", use.span)
+        generic = [pattern] if variables_in(pattern) else []
+        for bindings in choices_among(self._working, generic, {}):
+            yield from self._suited(use, [builtin_component(use, substitute(pattern, bindings))])
+
+    def _suited(self, origin: d.Declaration, components: Iterable[Component]) -> list[Component]:
+        """Leave out those of a library that need other than the working types."""
+        if not self._declarations.is_library(origin):
+            return list(components)
+        return [c for c in components if self._working.keys() >= {c.type, *c.parameter_types}]
 
     def _adf(self, adf: d.Adf) -> Component:
         parameters, result = self.scope.signature(adf, self.diagnostics)
@@ -117,14 +154,14 @@ class ComponentSet:
         components: list[Component] = []
         for each in declarations.all(d.Literals):
             with self._excusing("literals"):
-                components.extend(literal_components(each, constants, slots))
+                components += self._suited(each, literal_components(each, constants, slots))
         return components
 
     def _ephemerals(self, declarations: d.Declarations, constants: Constants) -> list[Component]:
         components = []
         for each in declarations.all(d.Ephemeral):
             with self._excusing(each.name):
-                components.append(ephemeral_component(each, constants))
+                components += self._suited(each, [ephemeral_component(each, constants)])
         return components
 
     @contextmanager

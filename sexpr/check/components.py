@@ -37,20 +37,11 @@ def variable_component(variable: Variable, kind: Kind) -> Component:
     return Component(variable.name, kind, variable.declared, does)
 
 
-def primitive_component(
-    declaration: d.Primitive | d.Host, scope: Scope, diagnostics: Diagnostics
-) -> Component:
-    """The component of a `primitive` or a `host`.
-
-    A primitive's body is checked later, once the types of `self` and `program` are known.
-    """
-    name = declaration.name
-    parameters, result = scope.signature(declaration, diagnostics)
-    does = Function(name, parameters, erase(result))
-    if isinstance(declaration, d.Host):
-        does = Host(name, parameters, does.result, declared_result=result)
-        does.body = CallHost(does.result, name, reads(parameters))
-    return Component(name, Kind.PRIMITIVE, result, does, declaration.span)
+def host_component(host: d.Host, scope: Scope, diagnostics: Diagnostics) -> Component:
+    parameters, result = scope.signature(host, diagnostics)
+    does = Host(host.name, parameters, erase(result), declared_result=result)
+    does.body = CallHost(does.result, host.name, reads(parameters))
+    return Component(host.name, Kind.PRIMITIVE, result, does, host.span)
 
 
 def surviving(

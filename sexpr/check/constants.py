@@ -18,10 +18,10 @@ from ..typed.expressions import Box, Expression, Function, Literal, VectorOf
 from ..typed.problem import Limits
 from ..types import ANY, FLOAT, INT, NEVER, Compound, Type, Value, Vector, erase, inside_any
 from ..types.dynamic import Typed
-from .body import Body
+from .body import Body, check_definition
 from .building import BROKEN
 from .conversions import apply
-from .permissions import Permissions, callees
+from .permissions import Permissions
 from .places import INFERRED
 from .scope import NamedConstant, Scope
 
@@ -85,22 +85,16 @@ class Constants:
     def check_helpers(self, roots: list[Function]) -> dict[NamedConstant, Span]:
         """Check these helpers and those that they call, or say which constants must come first."""
         awaited: dict[NamedConstant, Span] = {}
-        unfinished: list[Function] = []
 
         def check(helper: Function) -> list[Function]:
-            if helper not in self.scope.uses:
-                body = Body(self.scope, self.diagnostics, helper.result)
-                nodes = self.scope.definitions[helper].body
-                helper.body = body.whole(nodes, helper.result, helper.parameters)
-                self.scope.uses[helper] = body.uses
-                if body.awaited:
-                    awaited.update(body.awaited)
-                    unfinished.append(helper)
-            return [each for each in callees(self.scope, helper) if each not in self._ready]
+            uses = self.scope.uses.get(helper)
+            if uses is None:
+                body = check_definition(helper, self.scope.definitions[helper], self.diagnostics)
+                awaited.update(body.awaited)
+                uses = body.uses
+            return [f for f in uses if isinstance(f, Function) and f not in self._ready]
 
         reached = [helper for group in components(roots, check) for helper in group]
-        for helper in unfinished:
-            del self.scope.uses[helper]
         if not awaited:
             self._ready.update(reached)
         return awaited

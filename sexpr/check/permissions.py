@@ -60,9 +60,12 @@ def check_call_graph(scope: Scope, diagnostics: Diagnostics) -> None:
         with diagnostics:
             if below <= MAX_CALL_CHAIN < below + len(group):
                 message = f"this starts a chain of more than {MAX_CALL_CHAIN} different helpers"
-                raise error(message, scope.definitions[group[0]].span)
+                raise error(message, scope.definitions[group[0]].declaration.span)
         for helper in group:
             with diagnostics:
                 if helper in called and any(parameter.lazy for parameter in helper.parameters):
-                    message = f"`{helper.name}` can call itself, so it cannot have Lazy parameters"
-                    raise error(message, scope.definitions[helper].span)
+                    what = "functions as" if any(p.takes for p in helper.parameters) else "Lazy"
+                    message = (
+                        f"`{helper.name}` can call itself, so it cannot have {what} parameters"
+                    )
+                    raise error(message, scope.definitions[helper].declaration.span)

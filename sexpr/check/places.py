@@ -16,6 +16,8 @@ TEST = Atom("Bool or Any")
 NUMBER = Atom("Int or Float")
 """The place of an error or a weight, which takes an Int or a Float and makes it a Float."""
 
+DEMANDS = INFERRED, IGNORED, TEST, NUMBER
+
 _BECOMES: dict[Type, Type] = {TEST: BOOL, NUMBER: FLOAT}
 
 

@@ -18,7 +18,7 @@ from ..syntax.source import Span
 from ..typed.expressions import Expression, Host, Variable
 from ..typed.problem import CaseSource, Limits, Output, Rows, State, Suite
 from ..typed.vocabulary import Kind
-from .body import Body
+from .body import Body, check_definition, check_instances
 from .branches import Plan, plan_branches
 from .cases import check_suite
 from .component_set import ComponentSet
@@ -62,7 +62,6 @@ def check(
     plan_is_sound = not diagnostics.found
 
     constants.check_helpers(list(scope.definitions))
-    check_call_graph(scope, diagnostics)
     _check_primitives(available, diagnostics)
     states = _check_states(scope, diagnostics)
     outputs = _check_outputs(scope, diagnostics)
@@ -70,6 +69,7 @@ def check(
     error = check_error(harness, scope, dynamic, diagnostics)
     scoring = check_scoring(declarations.find(d.Settings, "scoring"), bool(harness), constants)
     suites = _check_suites(declarations, constants, limits, ceiling, start)
+    check_call_graph(scope, diagnostics)
 
     if not plan_is_sound:
         diagnostics.raise_if_any()
@@ -77,6 +77,8 @@ def check(
     diagnostics.raise_if_any()
 
     held = {symbol.name for symbol in vocabulary.symbols if symbol.kind is Kind.PRIMITIVE}
+    declared = (each for each in declarations.by_key.values() if not declarations.is_library(each))
+    own = [each.name for each in declared if isinstance(each, d.Primitive | d.Host | d.Use)]
     return ScopedProblem(
         inputs=tuple(scope.inputs),
         outputs=outputs,
@@ -91,9 +93,7 @@ def check(
         dynamic=dynamic,
         hosts=tuple(c.function for c in available.primitives if isinstance(c.function, Host)),
         strategies={each.name: _spec(each) for each in declarations.all(d.Strategy)},
-        unreachable=tuple(
-            dict.fromkeys(c.name for c in available.primitives if c.name not in held)
-        ),
+        unreachable=tuple(name for name in dict.fromkeys(own) if name not in held),
         idle_error=harness.span if harness and error and not runs_program(error) else None,
         scope=scope,
     )
@@ -131,11 +131,11 @@ def _check_primitives(available: ComponentSet, diagnostics: Diagnostics) -> None
     scope = available.scope
     permissions = Permissions(scope, diagnostics, [*scope.inputs, *scope.states, Capability.SELF])
     for component in available.primitives:
-        if isinstance(declaration := available.written.get(component), d.Primitive):
-            does = component.function
-            body = Body(scope, diagnostics, does.result)
-            does.body = body.whole(declaration.body, does.result, does.parameters)
-            permissions.check(body.uses, f"the primitive `{component.name}`")
+        does = component.function
+        if definition := available.written.get(component):
+            check_definition(does, definition, diagnostics)
+        check_instances(scope, diagnostics)
+        permissions.check(scope.uses.get(does, {}), f"the primitive `{component.name}`")
 
 
 def _check_states(scope: Scope, diagnostics: Diagnostics) -> tuple[State, ...]:

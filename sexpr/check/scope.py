@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import TypeAlias
 
 from ..declare import declarations as d
-from ..syntax.diagnostics import Diagnostics
+from ..syntax.diagnostics import Diagnostics, error
 from ..syntax.forms import Form, Symbol
 from ..syntax.names import Names
 from ..syntax.source import Span
 from ..typed.expressions import Expression, Function, Role, Variable
 from ..typed.problem import CheckedProblem
-from ..types import Type, erase
+from ..types import Bindings, Type, erase
+from .templates import Template, template_of
 from .types import Types
+
+MAX_INSTANCES = 4_000
 
 
 class Capability(Enum):
@@ -54,6 +57,16 @@ class Result:
     declared: Type
 
 
+@dataclass(frozen=True)
+class Definition:
+    """The text of a function that bodies call, and the names that it sees."""
+
+    declaration: d.Helper | d.Primitive
+    scope: Scope
+    bindings: Bindings = field(default_factory=dict)
+    """The types that make it an instance of a generic function."""
+
+
 @dataclass
 class Scope:
     types: Types
@@ -62,12 +75,17 @@ class Scope:
     primitives: set[str]
     """The names of the primitives, kept only to explain that bodies cannot see them."""
     values: Names[Variable | NamedConstant | Member] = field(default_factory=Names)
-    helpers: Names[Function] = field(default_factory=Names)
+    helpers: Names[Function | Template] = field(default_factory=Names)
+    library: Names[list[Template]] = field(default_factory=Names)
+    """The overloads of each helper and primitive of the libraries."""
     inputs: list[Variable] = field(default_factory=list)
     outputs: dict[Variable, d.Output] = field(default_factory=dict)
     states: dict[Variable, d.State] = field(default_factory=dict)
     constants: list[NamedConstant] = field(default_factory=list)
-    definitions: dict[Function, d.Helper] = field(default_factory=dict)
+    definitions: dict[Function, Definition] = field(default_factory=dict)
+    instances: dict[tuple[Template, tuple[Type, ...]], Function] = field(default_factory=dict)
+    unchecked: list[Function] = field(default_factory=list)
+    """The instances whose bodies are still to be checked."""
     uses: dict[Function, Uses] = field(default_factory=dict)
     """What each helper uses, once its body has been checked."""
     results: Names[Result] = field(default_factory=Names)
@@ -87,10 +105,27 @@ class Scope:
         self, declaration: d.Callable, diagnostics: Diagnostics
     ) -> tuple[tuple[Variable, ...], Type]:
         parameters = tuple(
-            Variable(each.name.name, self.types.resolve(each.type, diagnostics), lazy=each.lazy)
+            Variable(each.name.name, self.types.parameter(each.type, diagnostics), lazy=each.lazy)
             for each in declaration.parameters
         )
         return parameters, self.types.resolve(declaration.result, diagnostics)
+
+    def instance(self, template: Template, bindings: Bindings, span: Span) -> Function:
+        """The function that a template is for these types. Its body is checked later."""
+        key = template, tuple(bindings[variable] for variable in template.variables)
+        if key not in self.instances:
+            if len(self.instances) == MAX_INSTANCES:
+                raise error(f"generic functions have more than {MAX_INSTANCES:,} instances", span)
+            self.instances[key] = function = template.instance(bindings, span)
+            self.definitions[function] = self.definition(template, bindings)
+            self.unchecked.append(function)
+        return self.instances[key]
+
+    def definition(self, template: Template, bindings: Bindings) -> Definition:
+        scope = replace(self, types=template.types.binding(bindings))
+        if template.is_library:
+            scope = replace(scope, values=Names(), helpers=Names(), primitives=set())
+        return Definition(template.declaration, scope, bindings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,8 +138,8 @@ class ScopedProblem(CheckedProblem):
 def build_scope(declarations: d.Declarations, diagnostics: Diagnostics) -> Scope:
     excused = {name for form in declarations.malformed for name in _apparent_names(form)}
     types = Types(declarations.all(d.TypeName), excused, diagnostics)
-    primitives = {each.name for each in declarations.all(d.Primitive) + declarations.all(d.Host)}
-    scope = Scope(types, excused, primitives)
+    written = declarations.all(d.Primitive) + declarations.all(d.Host)
+    scope = Scope(types, excused, {p.name for p in written if not declarations.is_library(p)})
 
     members: dict[str, Member] = {}
     for enum in types.enums:
@@ -122,11 +157,22 @@ def build_scope(declarations: d.Declarations, diagnostics: Diagnostics) -> Scope
     scope.states = {variable(each, Role.STATE): each for each in declarations.all(d.State)}
     scope.constants = [NamedConstant(each) for each in declarations.all(d.Define)]
     scope.values.update({each.declaration.name: each for each in scope.constants})
-    for helper in declarations.all(d.Helper):
-        parameters, result = scope.signature(helper, diagnostics)
-        scope.helpers[helper.name] = function = Function(helper.name, parameters, erase(result))
-        scope.definitions[function] = helper
+    _add_functions(scope, declarations, diagnostics)
     return scope
+
+
+def _add_functions(scope: Scope, declarations: d.Declarations, diagnostics: Diagnostics) -> None:
+    built_in = Types([], scope.excused, diagnostics)
+    for each in declarations.by_key.values():
+        if isinstance(each, d.Helper | d.Primitive) and declarations.is_library(each):
+            template = template_of(each, built_in, diagnostics, is_library=True)
+            scope.library.setdefault(each.name, []).append(template)
+        elif isinstance(each, d.Helper):
+            template = template_of(each, scope.types, diagnostics)
+            function = Function(each.name, template.parameters, erase(template.result))
+            scope.helpers[each.name] = template if template.variables else function
+            if not template.variables:
+                scope.definitions[function] = Definition(each, scope)
 
 
 def _apparent_names(form: Form) -> list[str]:

@@ -45,7 +45,7 @@ def adapt(function: Function, slots: Sequence[Type], result: Type) -> Function:
     outer = {
         parameter: replace(parameter, declared=ANY)
         for parameter, slot in zip(function.parameters, slots, strict=True)
-        if erase(slot) != parameter.type
+        if erase(slot) != erase(parameter.declared)
     }
     if not outer and function.result == erase(result):
         return function

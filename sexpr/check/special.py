@@ -35,6 +35,7 @@ from .building import (
 )
 from .calls import check_arguments
 from .conversions import is_vague
+from .generic_calls import call_template
 from .places import IGNORED, INFERRED, TEST, describe
 from .scope import Capability, Result
 from .slots import read_as
@@ -167,6 +168,8 @@ def check_for(body: Body, form: Form, place: Type) -> Expression:
 
 
 def check_sum(body: Body, form: Form, place: Type) -> Expression:
+    if len(form.arguments) == 1 and "sum" in body.scope.library:
+        return call_template(body, body.scope.library["sum"], form, place)
     counter, start, below, term = _counted(body, form, place if place in (INT, FLOAT) else INFERRED)
     if term.type not in (INT, FLOAT, NEVER):
         message = f"expected Int or Float, but this is {describe(term.type)}"

@@ -13,7 +13,7 @@ from functools import cache
 from ..syntax.diagnostics import Diagnostics
 from ..typed.expressions import Function
 from ..typed.problem import Limits
-from ..typed.vocabulary import MAX_SYMBOLS, Branch, Sort, Symbol, Vocabulary
+from ..typed.vocabulary import MAX_SYMBOLS, Branch, Kind, Sort, Symbol, Vocabulary
 from ..types import ANY
 from .branches import Plan, too_many_symbols
 from .components import Component
@@ -24,6 +24,8 @@ from .slots import adapt
 def build_vocabulary(plan: Plan, limits: Limits, diagnostics: Diagnostics) -> Vocabulary:
     @cache
     def function_of(component: Component, boxed: bool) -> Function:
+        if component.kind is Kind.LAMBDA:
+            return component.function
         slots = [plan.slot(type_) for type_ in component.parameter_types]
         return adapt(component.function, slots, ANY if boxed else component.type)
 
@@ -38,14 +40,14 @@ def build_vocabulary(plan: Plan, limits: Limits, diagnostics: Diagnostics) -> Vo
         root = number(Sort(index, plan.slot(branch.type)))
         branches.append(Branch(branch.name, root, branch.adf is not None, branch.parameters))
         with diagnostics:
-            for slot, component in feasible_components(branch, plan, limits):
+            for slot, component, opened in feasible_components(branch, plan, limits):
                 symbol = Symbol(
                     component.name,
                     component.kind,
                     component.type,
-                    number(Sort(index, slot)),
-                    tuple(number(Sort(index, plan.slot(t))) for t in component.parameter_types),
-                    function_of(component, slot == ANY),
+                    number(Sort(index, *slot)),
+                    tuple(number(Sort(index, *inner)) for inner in opened),
+                    function_of(component, slot.type == ANY),
                     component.value,
                     component.distribution,
                 )

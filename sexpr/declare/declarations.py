@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from ..syntax.forms import Form, Node, Symbol
-from ..syntax.source import Span
+from ..syntax.source import Source, Span
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +47,8 @@ class Parameter:
 class Callable(Declaration):
     parameters: tuple[Parameter, ...]
     result: Node
+    ranges: tuple[Form, ...] = field(default=(), kw_only=True)
+    """What each `:for` says: a type variable, and then the types that it may be."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +128,14 @@ class Typing(Declaration):
 
 
 @dataclass(frozen=True, eq=False)
+class WorkingTypes(Overloadable):
+    """Types that programs may hold, if the problem has the `given` one or none is given."""
+
+    types: tuple[Node, ...]
+    given: Node | None
+
+
+@dataclass(frozen=True, eq=False)
 class Section(Declaration):
     """A `cases`, `holdout` or `error` form."""
 
@@ -151,6 +161,11 @@ class Declarations:
     by_key: dict[object, Declaration]
     malformed: list[Form]
     """The forms that were reported and left out. Their names are not reported again as unknown."""
+    libraries: set[Source] = field(default_factory=set)
+    """The files that say `(library)`."""
+
+    def is_library(self, declaration: Declaration) -> bool:
+        return declaration.span.source in self.libraries
 
     def all(self, kind: type[Kind]) -> list[Kind]:
         return [each for each in self.by_key.values() if isinstance(each, kind)]

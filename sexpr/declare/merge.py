@@ -16,12 +16,16 @@ from itertools import groupby, islice
 from ..syntax.diagnostics import Diagnostics, SourceError, error
 from ..syntax.files import Files
 from ..syntax.forms import Form, Node
-from .declarations import Declaration, Declarations, Input, Settings
+from . import declarations as d
+from .declarations import Declaration, Declarations, Helper, Input, Settings
 from .shapes import declarations_in
+
+_NOT_IN_A_LIBRARY = d.TypeName, Input, d.Output, d.State, d.Define, d.Host, d.Adf, d.Section
 
 
 def declare(texts: list[list[Node]], files: Files, diagnostics: Diagnostics) -> Declarations:
     merged = Declarations({}, [])
+    merged.libraries.update(n.span.source for text in texts for n in text if _marks_library(n))
     for node in (node for text in texts for node in _without_stray_tails(text)):
         declared = None
         with diagnostics:
@@ -30,9 +34,23 @@ def declare(texts: list[list[Node]], files: Files, diagnostics: Diagnostics) -> 
             merged.malformed.append(node)
         for declaration in declared or ():
             with diagnostics:
-                earlier = merged.by_key.get(declaration.key)
-                merged.by_key[declaration.key] = _replacing(earlier, declaration)
+                key = (
+                    _library_key(declaration) if merged.is_library(declaration) else declaration.key
+                )
+                merged.by_key[key] = _replacing(merged.by_key.get(key), declaration)
     return merged
+
+
+def _marks_library(node: Node) -> bool:
+    return isinstance(node, Form) and node.is_a("library")
+
+
+def _library_key(declaration: Declaration) -> object:
+    """A library's helpers may be overloaded, and no other file replaces them."""
+    if isinstance(declaration, _NOT_IN_A_LIBRARY):
+        message = "a library holds functions and leaves; declare this in a file that includes it"
+        raise error(message, declaration.span)
+    return declaration if isinstance(declaration, Helper) else declaration.key
 
 
 def duplicate(name: str, earlier: Declaration, later: Declaration) -> SourceError:

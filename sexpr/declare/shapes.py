@@ -92,16 +92,18 @@ def declare_define(form: Form) -> Declared:
     match form.arguments:
         case [Symbol(name, span), expression]:
             yield d.Define(name, span, expression)
-        case [Form([Symbol(name, span), *parameters]), result, *body] if body:
-            yield d.Helper(name, span, _parameters(parameters), result, tuple(body))
+        case [Form([Symbol(name, span), *parameters]), result, *rest] if rest:
+            ranges, body = _split_ranges(rest, form)
+            yield d.Helper(name, span, _parameters(parameters), result, body, ranges=ranges)
         case _:
             raise form.usage("(define NAME EXPR) or (define (NAME (ARG TYPE)…) TYPE BODY…)")
 
 
 def declare_primitive(form: Form) -> Declared:
     match form.arguments:
-        case [Form([Symbol(name, span), *parameters]), result, *body] if body:
-            yield d.Primitive(name, span, _parameters(parameters), result, tuple(body))
+        case [Form([Symbol(name, span), *parameters]), result, *rest] if rest:
+            ranges, body = _split_ranges(rest, form)
+            yield d.Primitive(name, span, _parameters(parameters), result, body, ranges=ranges)
         case _:
             raise form.usage("(primitive (NAME (ARG TYPE)…) TYPE BODY…)")
 
@@ -162,6 +164,19 @@ def declare_typing(form: Form) -> Declared:
             raise form.usage("(typing strong) or (typing dynamic)")
 
 
+def declare_library(form: Form) -> Declared:
+    if form.arguments:
+        raise form.usage("(library)")
+    yield from ()
+
+
+def declare_working_types(form: Form) -> Declared:
+    types, options = split_options(form.arguments, ["given"])
+    if not types:
+        raise form.usage("(working-types TYPE…) or (working-types TYPE… :given TYPE)")
+    yield d.WorkingTypes("working-types", form.span, tuple(types), options.get("given"))
+
+
 def declare_limits(form: Form) -> Declared:
     yield d.Settings("limits", form.span, limit_options(form))
 
@@ -197,6 +212,21 @@ def _options(form: Form, known: list[str] | None) -> dict[str, Node]:
     return options
 
 
+def _split_ranges(nodes: Sequence[Node], form: Form) -> tuple[tuple[Form, ...], tuple[Node, ...]]:
+    """Part the values of the `:for` options from the body that follows them."""
+    ranges, others, remaining = [], [], iter(nodes)
+    for node in remaining:
+        if not (isinstance(node, Keyword) and node.name.lower() == "for"):
+            others.append(node)
+        elif isinstance(value := next(remaining, None), Form) and value.head and value.arguments:
+            ranges.append(value)
+        else:
+            raise error("expected :for (VARIABLE TYPE…), as in :for (T Int Float)", node.span)
+    if not others:
+        raise error("this needs a body", form.span)
+    return tuple(ranges), tuple(others)
+
+
 def _split_uses(form: Form) -> tuple[Sequence[Node], tuple[Node, ...] | None]:
     match form.arguments:
         case [*others, Form() as last] if last.is_a("uses"):
@@ -215,7 +245,8 @@ def _parameters(nodes: Sequence[Node]) -> tuple[d.Parameter, ...]:
             case Form([Symbol() as name, Form([_, type_]) as lazy]) if lazy.is_a("lazy"):
                 parameters[name.name] = d.Parameter(name, type_, lazy=True)
             case Form([Symbol() as name, type_]):
-                parameters[name.name] = d.Parameter(name, type_, lazy=False)
+                is_function = isinstance(type_, Form) and type_.is_a("->")
+                parameters[name.name] = d.Parameter(name, type_, lazy=is_function)
             case _:
                 raise error("expected a parameter with its type, such as (x Float)", node.span)
     return tuple(parameters.values())
@@ -225,7 +256,9 @@ def _eager_parameters(nodes: Sequence[Node], owner: str) -> tuple[d.Parameter, .
     parameters = _parameters(nodes)
     for parameter in parameters:
         if parameter.lazy:
-            raise error(f"{owner} cannot have a Lazy parameter", parameter.name.span)
+            is_function = isinstance(parameter.type, Form) and parameter.type.is_a("->")
+            what = "parameter that is a function" if is_function else "Lazy parameter"
+            raise error(f"{owner} cannot have a {what}", parameter.name.span)
     return parameters
 
 
@@ -242,6 +275,8 @@ _SHAPES: dict[str, Callable[[Form], Declared]] = {
     "ephemeral": declare_ephemeral,
     "adf": declare_adf,
     "main": declare_main,
+    "library": declare_library,
+    "working-types": declare_working_types,
     "limits": declare_limits,
     "cases": _section("cases", "SOURCE…"),
     "holdout": _section("holdout", "SOURCE…"),

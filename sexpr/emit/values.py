@@ -197,6 +197,8 @@ class Val:
 
     def at(self, index: Operand, element: IrType = I8) -> Val:
         """The address that lies `index` elements after this one."""
+        if isinstance(index, int) and index == 0:
+            return self
         offset = index.ir if isinstance(index, Val) else I64(index)
         return self.wrap(self.builder.gep(self.ir, [offset], source_etype=element))
 

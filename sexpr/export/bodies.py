@@ -105,9 +105,8 @@ class Body:
                 pairs = zip(host.parameters, self._values(arguments), strict=True)
                 given = ", ".join(each.declared.code_to_python(code) for each, code in pairs)
                 return host.declared_result.code_from_python(f"hosts[{name!r}]({given})")
-            case tree.Force(variable=variable):
-                code = f"{self.variable(variable)}()"
-                return f"({METER}.step() and {code})" if variable in self._repeated else code
+            case tree.Force():
+                return self._force(expression)
             case tree.VectorOf(items=items):
                 return f"new_vector({METER}, [{', '.join(self._values(items))}])"
             case tree.Box(value=inner):
@@ -266,15 +265,26 @@ class Body:
         codes += map(self.variable, self.needs.passed_along(callee))
         return f"{self.module.owner}{self.module.name(callee)}({', '.join(codes)})"
 
+    def _force(self, force: tree.Force) -> str:
+        name, codes = self.variable(force.variable), ", ".join(self._values(force.arguments))
+        if force.variable not in self._repeated:
+            return f"{name}({codes})"
+        return f"charged({METER}, {name}, {codes})" if codes else f"({METER}.step() and {name}())"
+
     def _defer(self, argument: Expression) -> str:
-        """A Python function that evaluates a lazy argument."""
+        """A Python function that evaluates a lazy argument or a lambda."""
+        parameters: tuple[Variable, ...] = ()
+        if isinstance(argument, tree.Lambda):
+            parameters, argument = argument.parameters, argument.body
+        listed = ", ".join(map(self.variable, parameters))
         if not _needs_statements(argument):
             code = self.value(argument)
-            return code[:-2] if re.fullmatch(r"[\w.]+\(\)", code) else f"(lambda: {code})"
+            if named := re.fullmatch(rf"([\w.]+)\({re.escape(listed)}\)", code):
+                return named[1]
+            return f"(lambda {listed}: {code})"
         name = self.names.fresh("argument")
-        lets = (part for part in walk(argument) if isinstance(part, tree.Let))
-        outer = _assigned_in(argument) - {variable for let in lets for variable, _ in let.bindings}
-        with self.block(f"def {name}()"):
+        outer = _assigned_in(argument) - {*parameters, *_bound_in(argument)}
+        with self.block(f"def {name}({listed})"):
             if outer:
                 self.emit(f"nonlocal {', '.join(sorted(map(self.variable, outer)))}")
             self._deferred += 1
@@ -290,6 +300,14 @@ def _needs_statements(expression: Expression) -> bool:
 def _assigned_in(expression: Expression) -> set[Variable]:
     targets = (part.variable for part in walk(expression) if isinstance(part, tree.Assign))
     return {variable for variable in targets if variable.role is not Role.STATE}
+
+
+def _bound_in(expression: Expression) -> Iterator[Variable]:
+    for part in walk(expression):
+        if isinstance(part, tree.Let):
+            yield from (variable for variable, _ in part.bindings)
+        elif isinstance(part, tree.Lambda):
+            yield from part.parameters
 
 
 def _defers_return(call: Expression) -> bool:

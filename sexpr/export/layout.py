@@ -41,7 +41,8 @@ def _broken(node: ast.expr, indent: str, used: int = 0) -> str:
         return text
     match node:
         case ast.Lambda(body=body):
-            return f"lambda: {_broken(body, indent, len('lambda: '))}"
+            head = text.removesuffix(ast.unparse(body))
+            return head + _broken(body, indent, len(head))
         case ast.Call(func=function, args=arguments, keywords=[]):
             lines = "".join(f"{inner}{_broken(each, inner)},\n" for each in arguments)
             return f"{ast.unparse(function)}(\n{lines}{indent})"

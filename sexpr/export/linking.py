@@ -13,11 +13,13 @@ from typing import TYPE_CHECKING
 
 from ..typed.expressions import (
     Apply,
+    BoundValue,
     Call,
     Cond,
     Expression,
     Force,
     Function,
+    Lambda,
     Literal,
     NodeValue,
     Read,
@@ -27,8 +29,10 @@ from ..typed.expressions import (
     parts,
     reads,
     rewrite,
+    walk,
 )
 from ..typed.vocabulary import Kind
+from ..types import Arrow
 
 if TYPE_CHECKING:
     from ..programs.program import Node, Program
@@ -45,20 +49,40 @@ def link(program: Program) -> list[Function]:
     """A function for each branch of the program."""
     vocabulary = program.problem.vocabulary
     done: list[tuple[Expression, int]] = []
+    variables = {
+        bound: Variable(bound.name, type_)
+        for node in program.walk()
+        if isinstance(node.symbol.type, Arrow)
+        for bound, type_ in zip(node.variables, node.symbol.type.parameters, strict=True)
+    }
     for node in reversed(list(program.walk())):
         children = [done.pop() for _ in node.symbol.arguments]
-        expression = _expression(node, tuple(child for child, _ in children))
+        bound = tuple(variables[each] for each in node.variables)
+        expression = _expression(node, tuple(child for child, _ in children), bound)
         depth = 1 + max((depth for _, depth in children), default=0)
-        if depth > _DEEPEST:
+        if depth > _DEEPEST and not isinstance(expression, Lambda):
             parameters = vocabulary.branches[vocabulary.branch_of(node.symbol)].parameters
+            parameters += _free_variables(expression, set(variables.values()))
             part = Function.of(f"part-{node.index}", parameters, expression)
             expression, depth = Invoke(expression.type, part, reads(parameters)), 1
         done.append((expression, depth))
     return [Function.of(each.name, each.parameters, done.pop()[0]) for each in vocabulary.branches]
 
 
-def _expression(node: Node, children: tuple[Expression, ...]) -> Expression:
+def _free_variables(expression: Expression, of_lambdas: set[Variable]) -> tuple[Variable, ...]:
+    """The variables that an expression reads, of the lambdas around it."""
+    inside = list(walk(expression))
+    outer = of_lambdas.difference(*(each.parameters for each in inside if isinstance(each, Lambda)))
+    read = (each.variable for each in inside if isinstance(each, Read))
+    return tuple(dict.fromkeys(variable for variable in read if variable in outer))
+
+
+def _expression(
+    node: Node, children: tuple[Expression, ...], bound: tuple[Variable, ...]
+) -> Expression:
     function = node.symbol.function
+    if node.symbol.kind is Kind.LAMBDA:
+        return Lambda(function.result, bound, children[0])
     is_leaf = node.symbol.kind not in (Kind.PRIMITIVE, Kind.ADF)
     if not is_leaf and not _only_forwards(function):
         return Invoke(function.result, function, children)
@@ -67,6 +91,8 @@ def _expression(node: Node, children: tuple[Expression, ...]) -> Expression:
     def fill(part: Expression) -> Expression:
         if isinstance(part, Read | Force):
             return given.get(part.variable, part)
+        if isinstance(part, BoundValue):
+            return Read(part.type, bound[0])
         return Literal(part.type, node.value) if isinstance(part, NodeValue) else part
 
     return rewrite(function.body, fill)
@@ -76,7 +102,7 @@ def _only_forwards(function: Function) -> bool:
     """Whether putting arguments in place of parameters would run each just as the call does."""
     body, parameters = function.body, function.parameters
     used = tuple(_forwarded(part) for part in parts(body) if not isinstance(part, Literal))
-    if used != parameters:
+    if used != parameters or any(each.takes for each in parameters):
         return False
     if isinstance(body, Cond):
         always_run = _forwarded(body.clauses[0][0])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property
 from typing import TypeVar
 
@@ -12,8 +12,11 @@ from ..typed.expressions import (
     Apply,
     Assign,
     Call,
+    CallHost,
     Expression,
     Function,
+    Lambda,
+    Let,
     Read,
     Recurse,
     RunBranch,
@@ -24,7 +27,8 @@ from ..typed.expressions import (
     walk,
 )
 from ..typed.problem import setup_of
-from ..types import ANY, Reference, Type
+from ..types import ANY, Reference, Type, Vector
+from .equivalence import Equivalence
 from .job import Job
 
 E = TypeVar("E", bound=Expression)
@@ -35,6 +39,8 @@ class Facts:
         self.job = job
         self.operations = list(dict.fromkeys(symbol.function for symbol in job.vocabulary.symbols))
         """The functions that the nodes of programs run, each once."""
+        self.lambdas = [each for each in self.operations if isinstance(each.body, Lambda)]
+        """Those of the nodes that are lambdas, which only lead to their bodies."""
         self._nodes: dict[Function, list[Expression]] = {}
         self.functions = self.reached_from(job.harness, setup_of(job.states), *self.operations)
         """All the functions that can run, callees first."""
@@ -45,7 +51,7 @@ class Facts:
             self._nodes[function] = list(walk(function.body))
         return self._nodes[function]
 
-    def find(self, kind: type[E], *functions: Function) -> Iterator[E]:
+    def find(self, kind: type[E] | tuple[type[E], ...], *functions: Function) -> Iterator[E]:
         """The expressions of one kind, in some functions or else in all."""
         for function in functions or self.functions:
             yield from (node for node in self.nodes(function) if isinstance(node, kind))
@@ -102,8 +108,51 @@ class Facts:
 
     @cached_property
     def _written(self) -> set[Type]:
-        writes = (each for each in self.find(Apply) if Effect.WRITES in each.builtin.effects)
-        return {write.arguments[0].type for write in writes}
+        return {vector.type for each in self.functions for vector in self.written_by(each)}
+
+    def written_by(self, function: Function) -> Iterator[Expression]:
+        """The vectors that a function's own text changes, except those that it has just made."""
+        writes = [a for a in self.find(Apply, function) if Effect.WRITES in a.builtin.effects]
+        bindings = (pair for let in self.find(Let, function) for pair in let.bindings)
+        own = {variable for variable, value in bindings if writes and _is_new_vector(value)}
+        own -= {assign.variable for assign in self.find(Assign, function)}
+        for vector in (write.arguments[0] for write in writes):
+            if not (isinstance(vector, Read) and vector.variable in own):
+                yield vector
+
+    @cached_property
+    def routines(self) -> set[Function]:
+        """A library's functions that need only their arguments, and so can be native functions."""
+        found: set[Function] = set()
+        for function in self.functions:
+            if not function.is_library or any(each.lazy for each in function.parameters):
+                continue
+            reached = self.reached_from(function)
+            outward = any(self.find((RunBranch, Recurse, CallHost), *reached))
+            is_braked = any(loop.braked for loop in self.find(While, *reached))
+            if not (outward or is_braked) and self.recursive.isdisjoint(reached):
+                found.add(function)
+        return found
+
+    @cached_property
+    def alike(self) -> dict[Function, int]:
+        """A number for each function, which those that can share their code have in common."""
+        has_tags = any(sort.type == ANY for sort in self.job.vocabulary.sorts)
+
+        def exact(function: Function) -> Hashable:
+            bound = [each.takes for each in function.parameters if has_tags]
+            return *bound, self.job.traced and function.result
+
+        equivalence = Equivalence(self.nodes, exact)
+        for function in self.functions:
+            equivalence.add(function)
+        return equivalence.of
+
+    @cached_property
+    def runs_as(self) -> dict[Function, Function]:
+        """For each operation, the one whose code it shares, which is mostly itself."""
+        first: dict[int, Function] = {}
+        return {each: first.setdefault(self.alike[each], each) for each in self.operations}
 
     @cached_property
     def recursive_branches(self) -> set[int]:
@@ -127,3 +176,9 @@ class Facts:
             if through_self and any(self.find(Recurse, *reached)):
                 called[-1].add(len(used) - 1)
         return cyclic(range(len(used)), called.__getitem__)
+
+
+def _is_new_vector(value: Expression) -> bool:
+    if isinstance(value, Apply):
+        return Effect.ALLOCATES in value.builtin.effects and isinstance(value.type, Vector)
+    return isinstance(value, VectorOf)

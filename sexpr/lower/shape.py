@@ -60,6 +60,8 @@ def _obstacle_in(function: tree.Function, facts: Facts) -> str | None:
                 return "calls `self`"
             case tree.CallHost():
                 return "is supplied by the host"
+            case tree.Lambda() | tree.BoundValue() | tree.Force(arguments=[_, *_]):
+                return "works with functions"
             case tree.Force(variable=variable) if variable in facts.forced_twice:
                 return f"may evaluate `{variable.name}` more than once"
             case tree.Apply(builtin=builtin) if builtin.effects != Effect.NONE:

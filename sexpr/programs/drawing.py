@@ -32,6 +32,7 @@ _FOLDED = 'fill="#f4f5f7" stroke="#8d97a3" stroke-dasharray="3 2"'
 _PAINTS = {
     Kind.PRIMITIVE: _FUNCTION,
     Kind.ADF: _CALL,
+    Kind.LAMBDA: _CALL,
     Kind.LITERAL: _CONSTANT,
     Kind.EPHEMERAL: _CONSTANT,
 }

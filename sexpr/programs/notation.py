@@ -1,12 +1,16 @@
 """How a vocabulary is spelled: what each symbol prints as, and what each name or constant means."""
 
 import math
+import re
 from collections import Counter
 from typing import NamedTuple
 
 from ..abi import float_of, word_of
-from ..syntax.forms import Scalar, quote, write
+from ..syntax import forms
+from ..syntax.diagnostics import error
+from ..syntax.forms import Node, Scalar, quote, write
 from ..syntax.names import Names
+from ..syntax.reader import MAX_DEPTH
 from ..typed.vocabulary import Kind, Symbol, Vocabulary
 from ..types import (
     BOOL,
@@ -14,6 +18,7 @@ from ..types import (
     FLOAT,
     STRING,
     TYPE_OF_SCALAR,
+    Arrow,
     Enumeration,
     Type,
     erase,
@@ -39,12 +44,21 @@ class Notation:
         self.names: list[Names[list[Reading]]] = [Names() for _ in vocabulary.branches]
         """For each branch, the nodes that each name may mean there."""
         types = [sort.type for sort in vocabulary.sorts] + [symbol.type for symbol in symbols]
+        types += [part for type_ in types if isinstance(type_, Arrow) for part in type_.parameters]
         self.types = Names({str(type_): str(type_) for type_ in types})
         self._literals: dict[tuple[int, str], list[Reading]] = {}
         self._ephemerals: dict[tuple[int, Type], list[int]] = {}
+        self.lambdas: list[dict[tuple[Type, ...], list[Reading]]] = [{} for _ in self.names]
+        """For each branch, the lambdas that bind each list of types."""
+        self.variables: dict[tuple[int, Type], list[int]] = {}
+        """For each branch and type, the opcodes of its variable."""
         for op, symbol in enumerate(symbols):
             branch = self.branch_of(op)
-            if symbol.kind is Kind.EPHEMERAL:
+            if isinstance(symbol.type, Arrow):
+                self.lambdas[branch].setdefault(symbol.type.parameters, []).append(Reading(op))
+            elif symbol.kind is Kind.VARIABLE:
+                self.variables.setdefault((branch, symbol.type), []).append(op)
+            elif symbol.kind is Kind.EPHEMERAL:
                 self._ephemerals.setdefault((branch, erase(symbol.type)), []).append(op)
             elif _is_constant(symbol):
                 self._literals.setdefault((branch, write(symbol.value)), []).append(Reading(op))
@@ -56,9 +70,22 @@ class Notation:
         constants = {(s.sort, s.type) for s in symbols if _is_constant(s)}
         kinds = Counter((sort, erase(type_)) for sort, type_ in constants)
         self.overloaded = max([*senses.values(), *kinds.values()], default=1) > 1
+        self.overloaded |= vocabulary.has_lambdas
 
     def branch_of(self, op: int) -> int:
         return self.vocabulary.branch_of(self.symbols[op])
+
+    def type_named(self, node: Node) -> str:
+        """The type that a program's text states, as `str` writes it."""
+        name = node.name if isinstance(node, forms.Symbol) else plain_text(node)
+        return self.types.resolve(name, node.span, "type")
+
+    def numbered_variable(self, name: str) -> list[Reading]:
+        """What `$0` may mean in a schema: the innermost variable of any type; `$1`, the next."""
+        found = re.fullmatch(r"\$([0-9]{1,9})", name)
+        if not found or any(name in names for names in self.names):
+            return []
+        return [Reading(op, int(found[1])) for ops in self.variables.values() for op in ops]
 
     def literal(self, branch: int, text: str) -> list[Reading]:
         return self._literals.get((branch, text), [])
@@ -98,6 +125,10 @@ class Notation:
     def lookalikes(self, op: int, bits: int) -> list[Reading]:
         """All that this node's spelling may mean."""
         symbol, branch = self.symbols[op], self.branch_of(op)
+        if isinstance(symbol.type, Arrow):
+            return self.lambdas[branch][symbol.type.parameters]
+        if symbol.kind is Kind.VARIABLE:
+            return [Reading(each, bits) for each in self.variables[branch, symbol.type]]
         if not _is_constant(symbol):
             return self.names[branch][symbol.name]
         value = self.decode(symbol, bits) if symbol.kind is Kind.EPHEMERAL else symbol.value
@@ -135,8 +166,8 @@ def _is_constant(symbol: Symbol) -> bool:
 
 
 def _spelling(symbol: Symbol) -> str:
-    """The text of a symbol. It is empty for an ephemeral, which is spelled by its value."""
-    if symbol.kind is Kind.EPHEMERAL:
+    """The text of a symbol. It is empty where that depends on the node."""
+    if symbol.kind in (Kind.EPHEMERAL, Kind.LAMBDA, Kind.VARIABLE):
         return ""
     return symbol.type.write(symbol.value) if _is_constant(symbol) else quote(symbol.name)
 
@@ -154,3 +185,11 @@ def _frame(vocabulary: Vocabulary) -> list[str | int]:
         parameters = [quote(parameter.name) for parameter in adf.parameters]
         definitions += ["(", "defun", quote(adf.name), "(", *parameters, ")", adf.sort, ")"]
     return ["(", "progn", *definitions, *main, ")"] if definitions else main
+
+
+def plain_text(node: Node) -> str:
+    """The node written plainly. Writing recurses, so one that may be very deep is refused."""
+    source, start, end = node.span
+    if sum(source.text.count(bracket, start, end) for bracket in "([") > MAX_DEPTH:
+        raise error("this is too intricate for a type or a literal", node.span)
+    return str(node)

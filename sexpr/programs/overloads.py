@@ -2,6 +2,9 @@
 
 Going up the tree, each term learns its cheapest readings for every sort of slot. Going down, the
 slot picks among them. Printing does the same, to learn where it must write `(the TYPE X)`.
+
+The types of a lambda's variables follow from the other arguments of its call, so those are weighed
+first. Where they leave a choice, the text states the types: `(fn ((x Float)) …)`.
 """
 
 from __future__ import annotations
@@ -10,6 +13,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..typed.vocabulary import Vocabulary
+from ..types import Arrow, Type
 from .notation import Reading
 
 
@@ -21,6 +25,21 @@ class Term:
     """The types that `the` states for this term, outermost first: its slot's, or its own."""
     best: dict[int, list[Reading]] = field(default_factory=dict)
     """By sort, the readings that tie for the least cost, which includes that of the children."""
+    is_lambda: bool = False
+
+    def bindings(self, vocabulary: Vocabulary, place: int) -> dict[tuple[Type, ...], int]:
+        """The lists of types that the lambda at this place may bind, each with its least cost."""
+        found: dict[tuple[Type, ...], int] = {}
+        for op, _, _ in self.readings:
+            sorts = vocabulary.symbols[op].arguments
+            if len(sorts) != len(self.children):
+                continue
+            values = [(c, s) for c, s in zip(self.children, sorts, strict=True) if not c.is_lambda]
+            arrow = vocabulary.sorts[sorts[place]].type
+            if isinstance(arrow, Arrow) and all(sort in child.best for child, sort in values):
+                cost = sum(child.cost(vocabulary, sort) for child, sort in values)
+                found[arrow.parameters] = min(cost, found.get(arrow.parameters, cost))
+        return found
 
     def weigh(self, vocabulary: Vocabulary) -> None:
         """Fill in `best`. The children must have been weighed."""
@@ -49,3 +68,8 @@ class Term:
         if self.types:  # `(the Int x)` prefers a slot of Int to one of Any
             return int(self.types[0] != str(vocabulary.sorts[sort].type))
         return self.best[sort][0].cost
+
+
+def cheapest(bindings: dict[tuple[Type, ...], int]) -> list[tuple[Type, ...]]:
+    least = min(bindings.values(), default=0)
+    return [types for types, cost in bindings.items() if cost == least]

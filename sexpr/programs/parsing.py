@@ -1,6 +1,7 @@
 """Parse program text in any spelling that the language allows, or point at what is wrong."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -9,9 +10,11 @@ from ..collector import collector_paused
 from ..syntax.diagnostics import SourceError, error
 from ..syntax.forms import Constant, Form, Node, Symbol, VectorForm
 from ..syntax.names import Names, only
-from ..syntax.reader import MAX_DEPTH, read_one
+from ..syntax.reader import read_one
 from ..syntax.source import Source
-from .notation import Notation, Reading
+from ..types import Arrow
+from .lambdas import Lambda, Variables
+from .notation import Notation, Reading, plain_text
 from .overloads import Term
 from .scanning import Scanner
 
@@ -108,12 +111,16 @@ class _BranchParser:
         renamed = {alias: declared[name] for alias, name in aliases.items() if name in declared}
         self.names = Names(kept | renamed) if aliases else declared
         self.written: dict[Term, Node] = {}
+        self.agenda: list[Callable[[], object]] = []
+        """What is still to be done, last first. Text may nest too deeply to recurse."""
+        self.scope = Variables(notation, branch)
 
     def parse(self, body: Node) -> list[Reading]:
-        terms = self.flatten(body)
-        for term in reversed(terms):
-            term.weigh(self.vocabulary)
-        pending = [(terms[0], self.vocabulary.branches[self.branch].sort)]
+        root = Term(())
+        self.agenda.append(partial(self.visit, root, body))
+        while self.agenda:
+            self.agenda.pop()()
+        pending = [(root, self.vocabulary.branches[self.branch].sort)]
         nodes = []
         while pending:
             term, sort = pending.pop()
@@ -126,18 +133,35 @@ class _BranchParser:
             pending += reversed(list(zip(term.children, arguments, strict=True)))
         return nodes
 
-    def flatten(self, body: Node) -> list[Term]:
-        """The terms in prefix order."""
-        pending: list[tuple[Node, list[Term]]] = [(body, [])]
-        while pending:
-            node, siblings = pending.pop()
-            node, types = self.unwrap(node)
-            head, *arguments = node.items if isinstance(node, Form) and node.head else [node]
-            term = Term(self.readings(head), types=types)
-            siblings.append(term)
-            self.written[term] = head
-            pending += [(argument, term.children) for argument in reversed(arguments)]
-        return list(self.written)
+    def visit(self, term: Term, node: Node) -> None:
+        """Read a term, and have it weighed after its values and then its lambdas."""
+        node, term.types = self.unwrap(node)
+        head, *arguments = node.items if isinstance(node, Form) and node.head else [node]
+        term.readings = self.scope.readings(node) or self.readings(head)
+        term.children = [Term((), is_lambda=self.scope.is_lambda(each)) for each in arguments]
+        self.written[term] = head
+        self.agenda.append(partial(term.weigh, self.vocabulary))
+        slots = list(enumerate(zip(term.children, arguments, strict=True)))[::-1]
+        self.agenda += [partial(self.enter, term, k, n) for k, (t, n) in slots if t.is_lambda]
+        self.agenda += [partial(self.visit, t, n) for _, (t, n) in slots if not t.is_lambda]
+
+    def enter(self, parent: Term, place: int, node: Node) -> None:
+        """Read a lambda, whose variables have the types that the rest of its call allows."""
+        term, head = parent.children[place], Lambda.read(node, self.notation)
+        self.written[term] = head.word
+        if bindings := parent.bindings(self.vocabulary, place):
+            types = head.choose(bindings)
+            term.readings, term.children = self.notation.lambdas[self.branch][types], [Term(())]
+            self.scope.bind(head.names, types)
+            self.agenda.append(partial(term.weigh, self.vocabulary))
+            self.agenda.append(partial(self.scope.unbind, head.names))
+            self.agenda.append(partial(self.visit, term.children[0], head.body))
+            return
+        takes = (self.vocabulary.symbols[reading.op].arguments for reading in parent.readings)
+        sorts = {each[place] for each in takes if place < len(each)}
+        if not any(isinstance(self.vocabulary.sorts[sort].type, Arrow) for sort in sorts):
+            raise error(f"`{self.written[parent]}` takes no function here", head.word.span)
+        term.best = {sort: [Reading(0)] for sort in sorts}  # the mistake is in another argument
 
     def unwrap(self, node: Node) -> tuple[Node, list[str]]:
         types = []
@@ -145,8 +169,7 @@ class _BranchParser:
             if len(node.arguments) != 2:
                 raise node.usage("(the TYPE X)")
             type_, node = node.arguments
-            name = type_.name if isinstance(type_, Symbol) else _text(type_)
-            types.append(self.notation.types.resolve(name, type_.span, "type"))
+            types.append(self.notation.type_named(type_))
         return node, types
 
     def readings(self, node: Node) -> list[Reading]:
@@ -155,6 +178,8 @@ class _BranchParser:
                 found = self.notation.constant(self.branch, number.value)
             case Symbol(name):
                 matches = self.names.matches(name)
+                if not matches and name == "fn" and self.notation.lambdas[self.branch]:
+                    raise error("a `fn` is only for an argument that is a function", node.span)
                 if not matches and any(name in others for others in self.notation.names):
                     branch = self.vocabulary.branches[self.branch].name
                     raise error(f"`{name}` is not among the names that {branch} uses", node.span)
@@ -163,12 +188,12 @@ class _BranchParser:
                 as_character = span.source.text.startswith("#\\", span.start)
                 found = self.notation.constant(self.branch, value, as_character)
             case VectorForm():
-                found = self.notation.literal(self.branch, _text(node))
+                found = self.notation.literal(self.branch, plain_text(node))
             case _:
                 raise error("expected a name, a constant or (NAME ARGUMENT…)", node.span)
         if not found:
             reason = "it is not among the literals, and no ephemeral has its type"
-            raise error(f"`{_text(node)}` cannot stand in this program: {reason}", node.span)
+            raise error(f"`{plain_text(node)}` cannot stand in this program: {reason}", node.span)
         return found
 
     def misfit(self, term: Term, sort: int) -> SourceError:
@@ -178,20 +203,40 @@ class _BranchParser:
             node, wanted = self.written[term], self.vocabulary.sorts[sort].type
             meanings = [symbols[reading.op] for reading in term.readings]
             counts = sorted({len(symbol.arguments) for symbol in meanings})
+            if term.is_lambda and isinstance(wanted, Arrow):
+                sort = next(each.arguments[0] for each in symbols if each.sort == sort)
+                term = term.children[0]
+                continue
             if len(term.children) not in counts:
                 takes = " or ".join(map(str, counts)) + " argument" + "s" * (counts != [1])
-                return error(f"`{_text(node)}` takes {takes}, not {len(term.children)}", node.span)
+                return error(
+                    f"`{plain_text(node)}` takes {takes}, not {len(term.children)}", node.span
+                )
             allowed = [symbols[r.op] for r in term.readings if term.allows(self.vocabulary, r.op)]
             options = [
                 [slot for slot in zip(term.children, symbol.arguments, strict=True) if _fails(slot)]
                 for symbol in allowed
-                if symbol.sort == sort and len(symbol.arguments) == len(term.children)
+                if symbol.sort == sort
+                and len(symbol.arguments) == len(term.children)
+                and self.binds_alike(term, symbol.arguments)
             ]
             if not options:
                 gives = " or ".join(dict.fromkeys(str(s.type) for s in allowed or meanings))
                 needed = wanted if allowed else term.types[-1]
-                return error(f"`{_text(node)}` gives {gives}, but {needed} is needed", node.span)
+                return error(
+                    f"`{plain_text(node)}` gives {gives}, but {needed} is needed", node.span
+                )
             term, sort = min(options, key=len)[0]
+
+    def binds_alike(self, term: Term, sorts: Sequence[int]) -> bool:
+        """Whether these slots give the term's lambdas the variables that they were read with."""
+        types = (self.vocabulary.sorts[sort].type for sort in sorts)
+        return all(
+            self.vocabulary.symbols[child.readings[0].op].type.arguments[:-1]
+            == type_.arguments[:-1]
+            for child, type_ in zip(term.children, types, strict=True)
+            if child.is_lambda and child.readings
+        )
 
     def ambiguity(self, term: Term, sort: int) -> SourceError:
         def signature(op: int) -> str:
@@ -201,17 +246,11 @@ class _BranchParser:
 
         node = self.written[term]
         senses = " or ".join(signature(reading.op) for reading in term.best[sort])
-        return error(f"`{_text(node)}` could be {senses}; say which with (the TYPE X)", node.span)
+        return error(
+            f"`{plain_text(node)}` could be {senses}; say which with (the TYPE X)", node.span
+        )
 
 
 def _fails(slot: tuple[Term, int]) -> bool:
     term, sort = slot
     return sort not in term.best
-
-
-def _text(node: Node) -> str:
-    """The node written plainly. Writing recurses, so one that may be very deep is refused."""
-    source, start, end = node.span
-    if sum(source.text.count(bracket, start, end) for bracket in "([") > MAX_DEPTH:
-        raise error("this is too intricate for a type or a literal", node.span)
-    return str(node)

@@ -17,6 +17,7 @@ from ..types import Value
 from .calls import Caller
 from .drawing import program_html
 from .printing import print_program
+from .variables import Bound, variables_of
 
 if TYPE_CHECKING:
     from ..problem import Problem
@@ -48,7 +49,7 @@ class Program:
 
     @property
     def values(self) -> NDArray[np.int64]:
-        """The constant at each ephemeral leaf, as `abi.VALUE` says, and 0 elsewhere."""
+        """What each ephemeral or variable holds, as `abi.VALUE` says, and 0 elsewhere."""
         return self._arrays[1]
 
     @property
@@ -94,8 +95,7 @@ class Program:
         return hash(self._code)
 
     def __str__(self) -> str:
-        notation = self._problem.notation
-        return print_program(notation, self.ops.tolist(), self.values.tolist(), notation.frame)
+        return print_program(self._problem.notation, self.ops.tolist(), self.values.tolist())
 
     def __repr__(self) -> str:
         return f"<Program {self}>"
@@ -109,6 +109,10 @@ class Program:
     @cached_property
     def _caller(self) -> Caller:
         return Caller(self._problem.checked, self._problem.scorer, self.ops, self.values)
+
+    @cached_property
+    def _variables(self) -> dict[int, list[Bound]]:
+        return variables_of(self._problem.notation, self.ops.tolist(), self.values.tolist())
 
     @cached_property
     def _shape(self) -> _Shape:
@@ -142,7 +146,12 @@ class Node:
 
     @property
     def name(self) -> str:
-        return self.symbol.name
+        return self.variables[0].name if self.symbol.kind is Kind.VARIABLE else self.symbol.name
+
+    @property
+    def variables(self) -> list[Bound]:
+        """The variables that a lambda binds, or the one that a variable leaf means."""
+        return self.program._variables.get(self.index, [])
 
     @property
     def value(self) -> Value:
@@ -166,9 +175,9 @@ class Node:
         return self.program._shape.heights[self.index]
 
     def __str__(self) -> str:
-        program, nodes = self.program, slice(self.index, self.index + self.size)
-        ops, values = program.ops[nodes].tolist(), program.values[nodes].tolist()
-        return print_program(program.problem.notation, ops, values, [self.symbol.sort])
+        program, nodes = self.program, range(self.index, self.index + self.size)
+        ops, values = program.ops.tolist(), program.values.tolist()
+        return print_program(program.problem.notation, ops, values, nodes)
 
     def __repr__(self) -> str:
         return f"<Node {self}>"

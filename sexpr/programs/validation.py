@@ -7,6 +7,7 @@ from ..abi import OPCODE, VALUE
 from ..errors import Error
 from ..typed.vocabulary import Kind
 from .notation import Notation
+from .variables import variables_of
 
 
 def validate(notation: Notation, ops: ArrayLike, values: ArrayLike | None) -> tuple[bytes, bytes]:
@@ -32,6 +33,9 @@ def validate(notation: Notation, ops: ArrayLike, values: ArrayLike | None) -> tu
         pending += reversed(symbol.arguments)
         if symbol.kind is Kind.EPHEMERAL:
             nodes[index], kept[index], _ = notation.canonical(op, int(constants[index]))
+        elif symbol.kind is Kind.VARIABLE:
+            kept[index] = constants[index]
     if pending:
         raise Error(f"the program ends with {len(pending)} of its slots empty")
+    variables_of(notation, nodes, list(map(int, kept)))
     return np.array(nodes, OPCODE).tobytes(), kept.tobytes()

@@ -51,6 +51,11 @@ class Meter:
         return True
 
 
+def charged(meter: Meter, function: Callable[..., Any], *arguments: Any) -> Any:
+    meter.step()
+    return function(*arguments)
+
+
 def counted(meter: Meter, start: int, below: int) -> Iterator[int]:
     while meter.step() and start < below:
         yield start

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from ..emit.code import Struct, Var
-from ..emit.values import PTR, IrType, Operand, Val
+from ..emit.code import Code, Struct, Var, routine
+from ..emit.values import I64, PTR, VOID, IrType, Operand, Val
 from ..errors import Cause
 from ..types.layout import CELL, HEADER, READ_ONLY
 from .cells import byte_size
-from .context import Context
+from .context import REGISTERS, Context
 
 ARENA_BYTES_PER_ELEMENT = 4 * CELL.itemsize + HEADER.itemsize + 8
 """The most bytes that one element of :memory can take, with what doubling leaves behind."""
+
+_FIRST_CAPACITY = 2
 
 ARENA_COPIES_OF_A_CASE = 3
 """The room for inputs, which are copied free, and which a first push! moves to twice the room."""
@@ -84,6 +86,24 @@ def spend(context: Context, elements: Operand, *, steps: Operand) -> None:
 
 
 def reserve(context: Context, size: Val) -> Val:
-    start = context.registers["heap"]
-    context.registers["heap"] = start + size.rounded_up(8)
+    return _reserve(context.registers, size)
+
+
+def _reserve(registers: Struct, size: Val) -> Val:
+    start = registers["heap"]
+    registers["heap"] = start + size.rounded_up(8)
     return start.to(PTR)
+
+
+@routine(VOID, PTR, PTR, I64, attributes=["noinline"])
+def grow(code: Code, address: Val, vector: Val, stride: Val) -> None:
+    """Double the room of a full vector: in place if nothing has been allocated after it."""
+    registers, header = Struct(address, REGISTERS), Struct(vector, HEADER)
+    used, capacity = header["length"] * stride, (2 * header["length"]).max(_FIRST_CAPACITY)
+    is_last = (header["data"] + used.rounded_up(8)).eq(registers["heap"])
+    registers["heap"] = is_last.select(header["data"], registers["heap"])
+    data = _reserve(registers, capacity * stride)
+    with code.when(~is_last):
+        code.copy(data, header.pointer("data"), used)
+    header["data"], header["capacity"] = data, capacity
+    code.give()

@@ -11,10 +11,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import cached_property
 from typing import Any
 
 from ..builtins import Overload
-from ..types import Type, Value, erase
+from ..types import Arrow, Type, Value, erase
 
 
 class Role(Enum):
@@ -22,7 +23,7 @@ class Role(Enum):
     OUTPUT = auto()
     STATE = auto()
     ARGUMENT = auto()  # a parameter of an ADF
-    LOCAL = auto()  # a parameter of a function, or bound by let, for or sum
+    LOCAL = auto()  # a parameter of a function, or bound by let, for, sum or fn
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +32,18 @@ class Variable:
     declared: Type
     role: Role = Role.LOCAL
     lazy: bool = False
+    """Whether it is a Lazy parameter, or one that is a function."""
+
+    @cached_property
+    def type(self) -> Type:
+        """The type of its value, or of what it gives if it is a function."""
+        return erase(self.declared.result if isinstance(self.declared, Arrow) else self.declared)
 
     @property
-    def type(self) -> Type:
-        return erase(self.declared)
+    def takes(self) -> tuple[Type, ...]:
+        """The types of its arguments, if it is a function."""
+        is_function = isinstance(self.declared, Arrow)
+        return tuple(map(erase, self.declared.arguments[:-1])) if is_function else ()
 
 
 @dataclass(eq=False)
@@ -45,6 +54,8 @@ class Function:
     parameters: tuple[Variable, ...]
     result: Type
     body: Expression = field(init=False, repr=False)  # set later, as it may call this function
+    is_library: bool = False
+    """Whether a library declares it. Such a function uses nothing but its arguments."""
 
     @classmethod
     def of(cls, name: str, parameters: tuple[Variable, ...], body: Expression) -> Function:
@@ -181,9 +192,23 @@ class CallHost(Expression):
 
 @dataclass(frozen=True, eq=False)
 class Force(Expression):
-    """Evaluate a lazy parameter afresh."""
+    """Evaluate a lazy parameter afresh, or call one that is a function."""
 
     variable: Variable
+    arguments: tuple[Expression, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Lambda(Expression):
+    """The argument for a parameter that is a function. Its type is that of its body."""
+
+    parameters: tuple[Variable, ...]
+    body: Expression
+
+
+@dataclass(frozen=True, eq=False)
+class BoundValue(Expression):
+    """The value of the variable that the running node names, in a lambda of the program."""
 
 
 @dataclass(frozen=True, eq=False)

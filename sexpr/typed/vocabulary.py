@@ -1,17 +1,23 @@
 """What programs are made of.
 
 A program is its branches, ADFs first, laid end to end in prefix order. Each node is an opcode,
-which indexes `Vocabulary.symbols`, beside a 64-bit value that only ephemeral leaves use.
+which indexes `Vocabulary.symbols`, beside a 64-bit value that only ephemerals and variables use.
 
 A *sort* is a type within one branch. Every symbol has one sort and takes arguments of given sorts,
 so a primitive has a symbol for each branch that uses it and each type of slot that it can fill.
-A program is valid exactly when its sorts match: search needs no other rule for types or ADFs.
+Search needs no other rule for types or ADFs than that sorts match.
+
+A lambda is a node whose one argument is its body. A variable's value counts the variables of its
+type that are bound between it and its own lambda (de Bruijn, 1972), so subtrees move with no
+renaming. Search replaces a variable that has left its lambda by another leaf. Where a type has no
+other leaf, sorts also say whether a lambda has bound it, so that its variable cannot leave.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 from typing import TypeAlias
 
 from ..types import Type, Value
@@ -57,12 +63,16 @@ class Kind(Enum):
     PARAMETER = auto()
     LITERAL = auto()
     EPHEMERAL = auto()
+    LAMBDA = auto()
+    VARIABLE = auto()  # of a lambda
 
 
 @dataclass(frozen=True)
 class Sort:
     branch: int
     type: Type
+    bound: frozenset[Type] = frozenset()
+    """The types that lambdas have bound here, of those that have no leaf but their variable."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +127,10 @@ class Vocabulary:
     def result_types(self) -> list[Type]:
         """The declared type of each result branch, which may be a distinct type."""
         return [self.sorts[self.branches[index].sort].type for index in self.results]
+
+    @cached_property
+    def has_lambdas(self) -> bool:
+        return any(symbol.kind is Kind.LAMBDA for symbol in self.symbols)
 
     def branch_of(self, symbol: Symbol) -> int:
         return self.sorts[symbol.sort].branch

@@ -8,11 +8,20 @@ from .base import CONSTRUCTORS, NAMED_TYPES, Atom, Type, Value, register
 from .characters import CHAR, CODE_POINTS, is_character
 from .distinct import Distinct, Enumeration, Newtype, erase
 from .dynamic import ANY, TYPE_OF_SCALAR, inside_any, type_inside_any, type_of_tag
+from .functions import Arrow
 from .pairs import Pair
 from .references import Compound, Reference
 from .scalars import BOOL, FLOAT, INT, NEVER, UNIT, Scalar
 from .sequences import STRING, Vector
-from .unification import Bindings, TypeVariable, substitute, unify, variables_in
+from .unification import (
+    Bindings,
+    TypeVariable,
+    element_of,
+    sequence_of,
+    substitute,
+    unify,
+    variables_in,
+)
 
 __all__ = [
     "ANY",
@@ -27,6 +36,7 @@ __all__ = [
     "STRING",
     "TYPE_OF_SCALAR",
     "UNIT",
+    "Arrow",
     "Atom",
     "Bindings",
     "Compound",
@@ -40,10 +50,12 @@ __all__ = [
     "TypeVariable",
     "Value",
     "Vector",
+    "element_of",
     "erase",
     "inside_any",
     "is_character",
     "register",
+    "sequence_of",
     "substitute",
     "type_inside_any",
     "type_of_tag",

@@ -5,15 +5,40 @@ unify((Pair A (Vector A)), (Pair Int B))    gives    {A: Int, B: (Vector Int)}
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
 from .base import Atom, Type
+from .characters import CHAR
 from .distinct import Distinct
+from .sequences import STRING, Vector
 
 
 class TypeVariable(Atom):
     """In a signature, any one type."""
+
+
+class Seq(Type):
+    """In a signature, `sequence_of` the type that a variable turns out to be."""
+
+    name = "Seq"
+
+    def with_arguments(self, arguments: Iterable[Type]) -> Type:
+        return sequence_of(*arguments)
+
+
+def sequence_of(element: Type) -> Type:
+    """The type (Seq T): a String if T is Char, and otherwise a vector."""
+    if isinstance(element, TypeVariable):
+        return Seq(element)
+    return STRING if element == CHAR else Vector(element)
+
+
+def element_of(type_: Type) -> Type | None:
+    """The T for which a type is (Seq T), if there is one."""
+    if isinstance(type_, Vector | Seq) and type_.arguments != (CHAR,):
+        return type_.arguments[0]
+    return CHAR if type_ == STRING else None
 
 
 Bindings: TypeAlias = Mapping[Type, Type]
@@ -38,6 +63,10 @@ def unify(
             if variable in variables_in(type_):  # it would have to hold itself
                 return None
             bindings[variable] = type_
+        elif isinstance(left, Seq) and (element := element_of(right)):
+            pending.append((left.arguments[0], element))
+        elif isinstance(right, Seq) and (element := element_of(left)):
+            pending.append((element, right.arguments[0]))
         elif by_base and isinstance(left, Distinct):
             pending.append((left.base, right))
         elif by_base and isinstance(right, Distinct):

@@ -29,6 +29,15 @@ TEXTS = {
         (main Bool (uses and or f g a b c d))
         (limits :height 5 :size 14)
         (cases (every))""",
+    # A Float leaf exists only inside a lambda, and an Int leaf anywhere.
+    "lambdas": """
+        (input v (Vector Int)) (input w (Vector Float))
+        (output y Int (sum (k 0 (length v)) (* (ref v k) (ref v k))))
+        (use Int + *) (use Float int neg) (literals Int 0)
+        (primitive (fold (f (-> Int T Int)) (start Int) (s (Vector T))) Int
+          (for (k 0 (length s)) (set! start (f start (ref s k)))) start)
+        (limits :height 6 :size 25) (scoring :fault 1)
+        (cases (rows ([1 2 3] [0.5]) ([] [2.0 3.0]) ([-4 5] []) ([7] [1.5])))""",
     # Every node can be told from every other by its place.
     "shapes": """
         (input a b c d e Int) (use Int + * neg)
@@ -38,7 +47,7 @@ TEXTS = {
         (use Int + -) (literals 0 1) (main Int)
         (error (min 99 (abs (- (program) 60)))) (scoring :worst 99)""",
 }
-KINDS = ["typed", "dynamic", "adf"]
+KINDS = ["typed", "dynamic", "adf", "lambdas"]
 
 
 @cache

@@ -6,11 +6,9 @@ from sexpr import elementary
 from sexpr.builtins.latex import applied
 from sexpr.builtins.registry import Effect, T, Trait, builtin
 from sexpr.types import (
-    ANY,
     FLOAT,
     INT,
     Compound,
-    Reference,
     register,
 )
 
@@ -44,15 +42,6 @@ builtin(
 
 def _modulo(index, length):
     return (index % length + length) % length
-
-
-@register
-class Function(Reference):
-    """A closure's number and what it has captured. No value from outside is one."""
-
-    name = "->"
-    arities = range(1, 66)
-    element = ANY
 
 
 def sinh(x: float) -> float:

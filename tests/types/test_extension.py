@@ -39,11 +39,6 @@ def test_a_search():
     assert search.run(problem, "gp", budget=500, seed=1).score.solved
 
 
-def test_a_type_with_no_conversions_takes_no_value_from_outside():
-    with pytest.raises(sexpr.Error, match=r"x must be of type \(-> Int Int Bool\)"):
-        function("(-> Int Int Bool)", "Int", "0")(abs)
-
-
 def test_a_function_of_floats():
     problem = sexpr.loads("(input x Float) (output y Float (sinh x)) (use Float sinh)")
     program = problem.parse("(sinh x)")

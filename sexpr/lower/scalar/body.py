@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import nullcontext
 from typing import NamedTuple
 
-from ...emit.code import Block, Var, too_large
-from ...emit.values import I1, Val
+from ...builtins import Effect
+from ...emit.code import Block, Code, IrFunction, Var, too_large
+from ...emit.values import I1, PTR, Val
 from ...runtime.cells import ir_type
+from ...runtime.context import resumed
 from ...typed import expressions as tree
 from ...typed.expressions import Expression, Function, Variable
 from ...types import BOOL, INT, NEVER, UNIT, Type
@@ -21,7 +23,7 @@ from .machine import Machine
 from .strict import combine
 
 MAX_DEPTH = 1_500
-_WORTH_INLINING = 150
+_TINY, _WORTH_INLINING = 12, 150
 _INLINING_BUDGET = 3_000
 """A helper is inlined only while its size, and that of all written so far, are within these."""
 
@@ -37,7 +39,8 @@ class _Outlined(NamedTuple):
 class Bodies:
     """Writes the bodies of one job into the machine's function."""
 
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: Machine, routines: dict[Hashable, IrFunction]) -> None:
+        self._routines = routines
         self.machine, self.code, self.context = machine, machine.code, machine.context
         self.facts, self.control, self.locals = machine.facts, machine.control, Locals(machine)
         self._outlined: dict[Function, _Outlined] = {}
@@ -49,6 +52,9 @@ class Bodies:
 
         Arguments stay in their cells unless it assigns them.
         """
+        if self._is_called_natively(function):
+            values = [self.machine.argument(function, each) for each in function.parameters]
+            return self._call_routine(function, values)
         assigned = {assign.variable for assign in self.facts.find(tree.Assign, function)}
         copied = [parameter for parameter in function.parameters if parameter in assigned]
         arguments = {each: self.machine.argument(function, each) for each in copied}
@@ -177,19 +183,28 @@ class Bodies:
             return total.value if total else zero
 
     def _force(self, node: tree.Force) -> Val | None:
+        if (values := self._operands(node.arguments)) is None:
+            return None
         if node.variable in self.facts.forced_twice:
             self.context.charge()
         if node.variable in self.locals.scope.lazy:
             argument, scope = self.locals.scope.lazy[node.variable]
             with self.locals.within(scope):
+                if isinstance(argument, tree.Lambda):
+                    for parameter, value in zip(argument.parameters, values, strict=True):
+                        self.locals.bind(parameter, value)
+                    argument = argument.body
                 return self._lower(argument, node.type)
         control, operation = self.control, self.locals.scope.function
         index = operation.parameters.index(node.variable)
+        if values:
+            self.machine.bind_lambda(operation, node.variable, values)
         entry = self.machine.nodes[control.node.value].field("entries", index).value
         if not self.facts.job.traced and node.variable in forced_last(operation):
             control.go(entry)
             return None
-        control.call(after_argument(operation, index), self.locals.live, lambda: control.go(entry))
+        back = after_argument(operation, sum(each.lazy for each in operation.parameters[:index]))
+        control.call(back, self.locals.live, lambda: control.go(entry))
         return self.machine.argument(operation, node.variable)
 
     def _call(self, node: tree.Call) -> Val | None:
@@ -201,9 +216,37 @@ class Bodies:
             return None
         self.context.charge()
         arguments = dict(zip(eager, values, strict=True))
-        if lazy or self._worth_inlining(function):
+        if self._is_called_natively(function):
+            return self._call_routine(function, values)
+        if lazy or function in self.facts.routines or self._worth_inlining(function):
             return self.function(function, arguments, lazy)
         return self._call_outlined(function, arguments)
+
+    def _is_called_natively(self, function: Function) -> bool:
+        """Whether it is a library's, and not tiny. LLVM is far quicker with small functions."""
+        if function not in self.facts.routines:
+            return False
+        allocates = any(
+            Effect.ALLOCATES in a.builtin.effects for a in self.facts.find(tree.Apply, function)
+        )
+        return allocates or self.facts.inlined_size[function] > _TINY
+
+    def _call_routine(self, function: Function, values: list[Val]) -> Val:
+        types = [PTR, *(ir_type(parameter.type) for parameter in function.parameters)]
+        key = self.facts.alike[function], ir_type(function.result), *types
+        if key not in self._routines:
+            name = f"library.{len(self._routines)}.{len(self.code.module.globals)}"
+            with (
+                Code(self.code.module, name, ir_type(function.result), types, "noinline") as code,
+                resumed(code, code.arguments[0]) as (context, result),
+            ):
+                inner = Bodies(self.machine.within_routine(code, context), self._routines)
+                arguments = dict(zip(function.parameters, code.arguments[1:], strict=True))
+                result.value = inner.function(function, arguments)
+            self._routines[key] = code.function
+        routine = self._routines[key]
+        self.context.note_change()
+        return self.context.call(lambda code, *given: code.call(routine, *given), *values)
 
     def _worth_inlining(self, function: Function) -> bool:
         small = self.facts.inlined_size[function] <= _WORTH_INLINING

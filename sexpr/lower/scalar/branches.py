@@ -78,13 +78,16 @@ def _run(
 def _cells_saved(machine: Machine, branch: int) -> Iterator[None]:
     """Keep the values of a branch's nodes, which a second run of it would overwrite."""
     nodes, stride = machine.nodes, machine.nodes.layout.record.itemsize
+    places = [0, *map(nodes.layout.variable, range(nodes.layout.most_bound))]
     root = _root(machine, branch)
     with machine.code.count(root, nodes[root]["end"].to(I64), stride) as offset:
-        machine.control.push(nodes.cell(offset))
+        for place in places:
+            machine.control.push(nodes.cell(offset + place))
     yield
     root = _root(machine, branch)
     with machine.code.count(nodes[root]["end"].to(I64) - stride, root - 1, -stride) as offset:
-        machine.control.pop(nodes.cell(offset))
+        for place in reversed(places):
+            machine.control.pop(nodes.cell(offset + place))
 
 
 def _root(machine: Machine, branch: int) -> Val:

@@ -44,11 +44,11 @@ def write_run_cases(
     """Write `run_cases(request, candidate, start, count)`; give it and its largest frame's size."""
     with Code(module, "run_cases", I64, [PTR, I64, I64, I64], "noinline") as code:
         machine = Machine(code, facts, handlers, literals)
-        bodies = Bodies(machine)
+        bodies = Bodies(machine, {})
         answer_of = answers.cleared(machine.request.scratch)
         _write_case_loop(machine, bodies, *code.arguments[2:])
-        for operation in facts.operations:
-            if not invariant_leaf(operation):
+        for operation in dict.fromkeys(facts.runs_as.values()):
+            if not invariant_leaf(operation) and operation not in facts.lambdas:
                 _write_operation(machine, bodies, operation, answer_of.get(operation))
         machine.control.handle(PASS)
         machine.control.go(machine.nodes[machine.control.node.value]["next"])
@@ -156,7 +156,7 @@ def _write_operation(
     machine: Machine, bodies: Bodies, operation: Function, answer: Struct | None
 ) -> None:
     control, layout = machine.control, machine.nodes.layout
-    control.handle(control.handlers[operation])
+    control.handle(control.handlers.first_of(operation))
     machine.work.value += 1
     run = partial(bodies.operation, operation)
     value = memoize(machine, operation, answer, run) if answer else run()

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Sequence
 from ...emit.code import Block, Code, Var
 from ...emit.values import I32, I64, Val
 from ...runtime.cells import byte_size
+from ...typed.expressions import Function
 from .nodes import PASS, handler_of, node_of
 
 
@@ -18,6 +19,13 @@ class Handlers:
 
     def __getitem__(self, key: Hashable) -> int:
         return self._numbers.setdefault(key, PASS + 1 + len(self._numbers))
+
+    def first_of(self, operation: Function) -> int:
+        """An operation's handler, which those of its lazy arguments follow in order."""
+        first = self[operation]
+        for index in range(sum(each.lazy for each in operation.parameters)):
+            self[after_argument(operation, index)]
+        return first
 
 
 class Control:
@@ -84,7 +92,7 @@ class Control:
 
 
 def after_argument(operation: Hashable, index: int) -> Hashable:
-    """The callee, and the handler, by which a node's lazy argument returns to it."""
+    """The callee and handler by which the `index`-th of a node's lazy arguments returns to it."""
     return operation, index
 
 

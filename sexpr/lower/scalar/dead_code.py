@@ -72,7 +72,7 @@ def invariant_leaf(operation: Function) -> Expression | None:
     body = operation.body.value if isinstance(operation.body, tree.Box) else operation.body
     if isinstance(body, tree.Read):
         return body if body.variable.role in (Role.INPUT, Role.ARGUMENT) else None
-    return body if isinstance(body, tree.Literal | tree.NodeValue) else None
+    return body if isinstance(body, tree.Literal | tree.NodeValue | tree.BoundValue) else None
 
 
 def forced_last(operation: Function) -> set[Variable]:
@@ -118,7 +118,7 @@ def _is_pure(operation: Function) -> bool:
                 pass
             case tree.Literal() | tree.Read() | tree.Box() | tree.Is() | tree.NodeValue():
                 pass
-            case tree.Let() | tree.Begin() | tree.Cond() | tree.Return():
+            case tree.BoundValue() | tree.Let() | tree.Begin() | tree.Cond() | tree.Return():
                 pass
             case _:
                 return False

@@ -99,7 +99,7 @@ def _regions(facts: Facts, frame_bytes: int, answer_bytes: int) -> Regions:
     def one_level(demand: Demand) -> int:
         """The bytes of stack that can be used between one recursive call and the next."""
         callers = demand.largest + len(facts.functions) * (1 + len(job.vocabulary.branches))
-        return callers * frame_bytes + demand.largest * CELL.itemsize
+        return callers * frame_bytes + demand.largest * (1 + layout.most_bound) * CELL.itemsize
 
     def stack(demand: Demand) -> int:
         levels = demand.limits.calls + 1 if recurses else 0

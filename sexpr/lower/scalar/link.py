@@ -9,6 +9,8 @@ only put their arguments in order, and dead nodes, which can only give nil.
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+
 import numpy as np
 from llvmlite import ir
 
@@ -23,7 +25,7 @@ from ...typed.texts import BUCKETS, TEXT
 from ...types import STRING, Type
 from ..facts import Facts
 from ..request import Request
-from .control import Handlers, after_argument, after_branch
+from .control import Handlers, after_branch
 from .dead_code import (
     IMPURE,
     NIL,
@@ -35,13 +37,15 @@ from .dead_code import (
     tags_of,
 )
 from .nodes import NIL_CELL, NOTHING, PASS, Layout, Nodes, handler_of, node_of, target
+from .variables import resolve_variables
 
 _SYMBOL = np.dtype(
     [
         ("cell", np.int64, 2),  # a literal's value
         ("case", np.int32),  # which code links it
         ("source", np.int32),  # the offset of a variable's cell, else -1
-        ("summary", np.int32),  # of a leaf
+        ("summary", np.int32),  # of the node alone
+        ("handler", np.int32),  # of its function; those by which its arguments return follow
     ],
     align=True,
 )
@@ -64,10 +68,12 @@ class _Linker:
         self.nodes = Nodes(self.layout, self.request.scratch.pointer("nodes"))
 
     def link(self) -> None:
+        if self.facts.lambdas:
+            resolve_variables(self.facts, self.program, self.nodes, self.code)
         if self.facts.operations:
             self._link_nodes()
             self._link_roots()
-        if any(map(_may_be_skipped, self.facts.operations)):
+        if self.facts.lambdas or any(map(_may_be_skipped, self.facts.operations)):
             self._inherit()
 
     def _offset(self, index: Val) -> Val:
@@ -77,28 +83,41 @@ class _Linker:
         """Link the nodes from the last to the first, so that children come before their parent."""
         code = self.code
         # Inputs and literals share a case, so that thousands of them cost no code.
-        apart = [
-            each
-            for each in self.facts.operations
-            if not isinstance(invariant_leaf(each), tree.Read | tree.Literal)
-        ]
-        cases = {operation: number for number, operation in enumerate(apart, 1)}
+        kinds: dict[Hashable, Function] = {}
+        cases: dict[Function, int] = {}
+        for each in self.facts.operations:
+            if not isinstance(invariant_leaf(each), tree.Read | tree.Literal):
+                kinds.setdefault(kind := self._kind(each), each)
+                cases[each] = 1 + list(kinds).index(kind)
         symbols = self._symbol_table(cases)
         with code.count(self.program.size - 1, -1, -1) as index:
             symbol, offset = symbols.at(self.program.op(index)), self._offset(index)
-            blocks, linked = [code.block() for _ in range(len(cases) + 1)], code.block()
+            blocks, linked = [code.block() for _ in range(len(kinds) + 1)], code.block()
             code.switch(symbol["case"], dict(enumerate(blocks)))
-            for operation, block in zip([None, *cases], blocks, strict=True):
+            for operation, block in zip([None, *kinds.values()], blocks, strict=True):
                 code.move_to(block)
                 if operation is None:
                     self._link_leaf(symbol, offset, symbol.address.load(CELL_TYPE))
+                elif isinstance(invariant_leaf(operation), tree.BoundValue):
+                    self._finish_leaf(symbol, offset)
+                elif operation in self.facts.lambdas:
+                    self._link_lambda(offset)
                 elif leaf := invariant_leaf(operation):
                     held = self._constant(self.program.value(index), leaf.type)
                     self._link_leaf(symbol, offset, cells.box(code, held, leaf.type))
                 else:
-                    self._link_operation(operation, offset)
+                    self._link_operation(operation, symbol, offset)
                 code.jump(linked)
             code.move_to(linked)
+
+    def _kind(self, operation: Function) -> Hashable:
+        """A key that operations share if the same code links them."""
+        if leaf := invariant_leaf(operation):
+            return tree.BoundValue if isinstance(leaf, tree.BoundValue) else operation
+        if _may_be_skipped(operation):
+            return operation
+        parameters = ((each.lazy, bool(each.takes)) for each in operation.parameters)
+        return operation in self.facts.lambdas, *parameters
 
     def _constant(self, word: Val, type_: Type) -> Val:
         """What an ephemeral leaf's value stands for. A string that is not listed is empty."""
@@ -122,7 +141,10 @@ class _Linker:
             if isinstance(leaf, tree.Literal):
                 cell = self.literals.cell(leaf.value, leaf.type)
             source = self.layout.cells[leaf.variable] if isinstance(leaf, tree.Read) else -1
-            numbers = cases.get(symbol.function, 0), source, tags_of(leaf.type) if leaf else 0
+            known, handler = tags_of(leaf.type) if leaf else summary(symbol.function), 0
+            if not leaf and symbol.function not in self.facts.lambdas:
+                handler = self.handlers.first_of(self.facts.runs_as[symbol.function])
+            numbers = cases.get(symbol.function, 0), source, known, handler
             rows.append(ir.Constant.literal_struct([cell, *map(I32, numbers)]))
         table = constant_data(self.code.module, ir.Constant.literal_array(rows))
         return Struct(Val(self.code.builder, table), _SYMBOL)
@@ -131,23 +153,37 @@ class _Linker:
         node = self.nodes[offset]
         self.nodes.cell(offset).value = value
         node["source"] = (symbol["source"] < 0).select(offset.to(I32), symbol["source"])
+        self._finish_leaf(symbol, offset)
+
+    def _finish_leaf(self, symbol: Struct, offset: Val) -> None:
+        node = self.nodes[offset]
         node["summary"], node["entry"] = symbol["summary"], NOTHING
         node["end"] = (offset + self.layout.record.itemsize).to(I32)
 
-    def _link_operation(self, operation: Function, offset: Val) -> None:
+    def _link_lambda(self, offset: Val) -> None:
+        """A lambda never runs: its parent goes straight to its body, which comes straight back."""
+        node, body = self.nodes[offset], self.nodes[offset + self.layout.record.itemsize]
+        for name in ("source", "summary", "entry", "end"):
+            node[name] = body[name]
+        body["next"] = target(NOTHING, offset)
+
+    def _link_operation(self, operation: Function, symbol: Struct, offset: Val) -> None:
+        handler = symbol["handler"].to(I64)
         node, end = self.nodes[offset], offset + self.layout.record.itemsize
         children: dict[Variable, Struct] = {}
-        for parameter in operation.parameters:
+        for index, parameter in enumerate(operation.parameters):
             children[parameter] = self.nodes[end]
+            if parameter.takes:
+                node.field("lambdas", index).value = end.to(I32)
             end = children[parameter]["end"].to(I64)
         dead = self._is_dead(operation, children)
         skipped = dead | (does_nothing(operation) and not self.traced)
-        entry = skipped.select(target(NOTHING, offset), target(self.handlers[operation], offset))
-        known = dead.select(self.code.constant(NIL, I32), summary(operation))
+        entry = skipped.select(target(NOTHING, offset), target(handler, offset))
+        known = dead.select(self.code.constant(NIL, I32), symbol["summary"])
         for index, (parameter, child) in reversed(list(enumerate(children.items()))):
             node.field("sources", index).value = child["source"]
             if parameter.lazy:
-                start = self._link_lazy(operation, index, child, offset)
+                start = self._link_lazy(operation, index, child, offset, handler)
                 node.field("entries", index).value = start
             else:
                 impure = child["summary"] & IMPURE
@@ -165,12 +201,15 @@ class _Linker:
             dead |= (children[parameter]["summary"] & tags_of(type_)).eq(0)
         return dead
 
-    def _link_lazy(self, operation: Function, index: int, child: Struct, parent: Val) -> Val:
+    def _link_lazy(
+        self, operation: Function, index: int, child: Struct, parent: Val, handler: Val
+    ) -> Val:
         """Link a lazy argument, and give where its parent goes to force it."""
         if not self.traced and operation.parameters[index] in forced_last(operation):
             child["next"] = target(NOTHING, parent)
             return _unless_nothing(child["entry"], target(PASS, parent))
-        child["next"] = back = target(self.handlers[after_argument(operation, index)], parent)
+        earlier = sum(each.lazy for each in operation.parameters[:index])
+        child["next"] = back = target(handler + (1 + earlier), parent)
         return _unless_nothing(child["entry"], back)
 
     def _link_roots(self) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 
 from llvmlite import ir
 
@@ -32,6 +33,7 @@ class Machine:
     def __init__(self, code: Code, facts: Facts, handlers: Handlers, literals: Literals) -> None:
         self.code, self.facts, self.job, self.literals = code, facts, facts.job, literals
         self.request = Request(code, code.arguments[0])
+        self.is_traced = self.job.traced
         self.candidate = code.arguments[1]
         self.case = code.local(I64)
         scratch = self.request.scratch
@@ -77,6 +79,20 @@ class Machine:
         source = node.field("sources", operation.parameters.index(parameter))
         return self.nodes.value(source.value.to(I64), parameter.type).value
 
+    def bind_lambda(self, operation: Function, parameter: Variable, values: list[Val]) -> None:
+        """Set the variables of the lambda that the running node has for this parameter."""
+        node = self.nodes[self.control.node.value]
+        offset = node.field("lambdas", operation.parameters.index(parameter)).value.to(I64)
+        for place, (value, type_) in enumerate(zip(values, parameter.takes, strict=True)):
+            cell = self.nodes.cell(offset + self.nodes.layout.variable(place))
+            cell.value = cells.box(self.code, value, type_)
+
+    def within_routine(self, code: Code, context: Context) -> Machine:
+        """The machine as a native function sees it, which may use only its code and context."""
+        inner = copy(self)
+        inner.code, inner.context, inner.is_traced = code, context, False
+        return inner
+
     @contextmanager
     def deeper(self) -> Iterator[None]:
         """Count a recursive call. Between two of these, the stack grows by a known amount."""
@@ -104,7 +120,7 @@ class Machine:
         return exchange.at(CELL.itemsize).load(CELL_TYPE)
 
     def trace(self, event: Event, *values: tuple[Val, Type]) -> None:
-        if self.job.traced:
+        if self.is_traced:
             self.tell_host(event, *values)
 
     def trace_variable(self, variable: Variable, value: Val) -> None:

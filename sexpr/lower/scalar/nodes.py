@@ -10,7 +10,7 @@ from ...emit.code import Struct, Var
 from ...emit.values import I32, Operand, Val
 from ...errors import Error
 from ...runtime.cells import CELL_TYPE, ir_type
-from ...typed.expressions import Role
+from ...typed.expressions import Lambda, Role
 from ...types import Type
 from ...types.layout import CELL
 from ..facts import Facts
@@ -24,7 +24,7 @@ NIL_CELL = 0
 _STATES_IN_REGISTERS = 16
 
 
-def target(handler: int, node: Val) -> Val:
+def target(handler: Operand, node: Val) -> Val:
     """Where to go on: a handler in the low half of a word, a node's offset in the high half."""
     return (node << 32) | handler
 
@@ -48,6 +48,13 @@ class Layout:
     def __init__(self, facts: Facts) -> None:
         job = facts.job
         arity = max((len(operation.parameters) for operation in facts.operations), default=0)
+        lambdas = [each.body for each in facts.lambdas if isinstance(each.body, Lambda)]
+        self.most_bound = max((len(each.parameters) for each in lambdas), default=0)
+        """The most variables that a lambda of a program has."""
+        for_lambdas = [
+            ("bound", np.int64, (2 * self.most_bound,)),  # a lambda's variables, in cells
+            ("lambdas", np.int32, (arity,)),  # the offset of each argument that is one
+        ]
         self.record = np.dtype(
             [
                 ("cell", np.int64, 2),  # the node's value, once it has run
@@ -59,6 +66,7 @@ class Layout:
                 ("end", np.int32),
                 ("summary", np.int32),
                 ("entry", np.int64),
+                *(for_lambdas if facts.lambdas else ()),
             ],
             align=True,
         )
@@ -71,6 +79,11 @@ class Layout:
             if number >= len(job.columns) or variable.role is Role.INPUT
         }
         self.first_node = cell_offset(len(variables))
+
+    def variable(self, place: N) -> N:
+        """Where in a lambda's record the cell of its variable at this place is."""
+        assert self.record.fields is not None
+        return place * CELL.itemsize + int(self.record.fields["bound"][1])
 
     def bytes_for(self, nodes: int) -> int:
         size = self.first_node + nodes * self.record.itemsize

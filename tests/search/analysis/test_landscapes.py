@@ -23,6 +23,8 @@ SMALL = sexpr.loads("""
 
 
 def plain(node):
+    if node.variables and not node.children:
+        return ((node.symbol.type, node.program.values[node.index]),)
     return (node.name if node.value is None else node.value, *map(plain, node.children))
 
 

@@ -97,6 +97,8 @@ def test_a_lone_leaf_cannot_be_disrupted():
 
 def pruned(node, rng):
     inner = [pruned(child, rng) if rng.random() < 0.3 else "#" for child in node.children]
+    if node.variables and not inner:
+        return f"${node.program.values[node.index]}"
     return f"({node.name} {' '.join(inner)})" if inner else str(node)
 
 

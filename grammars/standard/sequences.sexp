@@ -1,0 +1,154 @@
+;; Strings and vectors alike. A (Seq T) is a String if T is Char, and otherwise a vector.
+(library)
+(working-types Bool Int (Vector Int))
+(working-types (Vector Float) :given Float)
+(working-types (Vector String) :given String)
+(working-types (Vector (Vector Int)) :given (Vector Int))
+
+(define (clamp (n Int) (s (Seq T))) Int (max 0 (min n (length s))))
+
+;; Parts. An index out of range is a fault, but a count or a bound is clamped.
+(primitive (length (s (Seq T))) Int (length s))
+(primitive (empty? (s (Seq T))) Bool (= (length s) 0))
+(primitive (first (s (Seq T))) T (ref s 0))
+(primitive (last (s (Seq T))) T (ref s (- (length s) 1)))
+(primitive (nth (s (Seq T)) (index Int)) T (ref s (if (< index 0) (+ index (length s)) index)))
+(primitive (take (count Int) (s (Seq T))) (Seq T) (slice s 0 (clamp count s)))
+(primitive (drop (count Int) (s (Seq T))) (Seq T) (slice s (clamp count s) (length s)))
+(primitive (rest (s (Seq T))) (Seq T) (drop 1 s))
+(primitive (but-last (s (Seq T))) (Seq T) (take (- (length s) 1) s))
+
+;; As s[from:below] in Python, where a negative bound counts from the end.
+(define (bound (n Int) (s (Seq T))) Int (clamp (if (< n 0) (+ n (length s)) n) s))
+(primitive (part (s (Seq T)) (from Int) (below Int)) (Seq T)
+  (slice s (bound from s) (max (bound from s) (bound below s))))
+(primitive (take-last (count Int) (s (Seq T))) (Seq T) (drop (- (length s) (clamp count s)) s))
+
+;; Building.
+(primitive (singleton (item T)) (Seq T) [item])
+(primitive (append (a (Seq T)) (b (Seq T))) (Seq T) (append a b))
+(primitive (repeat (s (Seq T)) (count Int)) (Seq T) :for (T Char Int)
+  (let ((out (the (Vector T) [])))
+    (for (_ 0 (if (empty? s) 0 count)) (extend! out s))
+    out))
+(define (extend! (out (Vector T)) (s (Seq U))) Unit
+  (for (k 0 (length s)) (push! out (ref s k))))
+(primitive (concat (parts (Vector (Seq T)))) (Seq T)
+  (let ((out (the (Vector T) [])))
+    (for (k 0 (length parts)) (extend! out (ref parts k)))
+    out))
+
+(primitive (range (below Int)) (Vector Int) (range 0 below 1))
+(primitive (range (from Int) (below Int)) (Vector Int) (range from below 1))
+(primitive (range (from Int) (below Int) (step Int)) (Vector Int)
+  (let ((span (if (< step 0) (- from below) (- below from)))
+        (out (make-vector (if (> span 0) (+ (/ (- span 1) (abs step)) 1) 0) from)))
+    (for (k 0 (length out)) (put! out k (+ from (* k step))))
+    out))
+(primitive (indices (s (Seq T))) (Vector Int) (range (length s)))
+
+;; Order.
+(primitive (reverse (s (Seq T))) (Seq T)
+  (let ((out (vector-of s)))
+    (for (k 0 (/ (length s) 2)) (swap! out k (- (length s) k 1)))
+    out))
+(primitive (sort (s (Seq T))) (Seq T) :for (T Int Float Char String) (sort s))
+
+;; Searching. `index` gives -1 for an item that is not there.
+(primitive (index (s (Seq T)) (item T)) Int
+  (for (k 0 (length s)) (when (= (ref s k) item) (return k)))
+  -1)
+(primitive (contains? (s (Seq T)) (item T)) Bool (>= (index s item) 0))
+(primitive (count (s (Seq T)) (item T)) Int
+  (sum (k 0 (length s)) (if (= (ref s k) item) 1 0)))
+(primitive (remove (s (Seq T)) (item T)) (Seq T)
+  (let ((out (the (Vector T) [])))
+    (for (k 0 (length s)) (unless (= (ref s k) item) (push! out (ref s k))))
+    out))
+(primitive (distinct (s (Seq T))) (Seq T)
+  (let ((out (the (Vector T) [])))
+    (for (k 0 (length s)) (unless (contains? out (ref s k)) (push! out (ref s k))))
+    out))
+
+;; `a` less one occurrence of each item of `b`.
+(primitive (difference (a (Seq T)) (b (Seq T))) (Seq T) :for (T Char Int String)
+  (let ((out (the (Vector T) [])))
+    (for (k 0 (length a))
+      (when (>= (count (take k a) (ref a k)) (count b (ref a k))) (push! out (ref a k))))
+    out))
+
+;; Cutting up. A size below 1 is a fault.
+(primitive (chunks (s (Seq T)) (size Int)) (Vector (Seq T))
+  (let ((out (the (Vector (Seq T)) [])))
+    (for (k 0 (+ (/ (- (length s) 1) (positive size)) 1))
+      (push! out (part s (* k size) (+ (* k size) (min size (length s))))))
+    out))
+(primitive (windows (s (Seq T)) (size Int)) (Vector (Seq T))
+  (let ((out (the (Vector (Seq T)) [])))
+    (for (k 0 (+ (- (length s) (positive size)) 1)) (push! out (slice s k (+ k size))))
+    out))
+(define (positive (n Int)) Int (ref [n] (if (> n 0) 0 1)))
+
+;; Runs of equal neighbours.
+(primitive (group (s (Seq T))) (Vector (Seq T))
+  (let ((out (the (Vector (Seq T)) [])) (start 0))
+    (for (k 1 (+ (length s) 1))
+      (when (or (= k (length s)) (!= (ref s k) (ref s start)))
+        (push! out (slice s start k))
+        (set! start k)))
+    out))
+
+;; Each suffix that is not empty, the longest first; and each such prefix, the shortest first.
+(primitive (tails (s (Seq T))) (Vector (Seq T))
+  (let ((out (the (Vector (Seq T)) [])))
+    (for (k 0 (length s)) (push! out (drop k s)))
+    out))
+(primitive (inits (s (Seq T))) (Vector (Seq T))
+  (let ((out (the (Vector (Seq T)) [])))
+    (for (k 0 (length s)) (push! out (take (+ k 1) s)))
+    out))
+
+;; Every way to choose that many items, in their order.
+(primitive (combinations (s (Vector T)) (size Int)) (Vector (Vector T))
+  (let ((out (the (Vector (Vector T)) [])) (spare (- (length s) size)))
+    (when (< spare 0) (return out))
+    (let ((chosen (range (- (positive (+ size 1)) 1))))
+      (while true
+        (let ((items (the (Vector T) [])) (place (- size 1)))
+          (for (k 0 size) (push! items (ref s (ref chosen k))))
+          (push! out items)
+          (while (and (>= place 0) (= (ref chosen place) (+ place spare))) (set! place (- place 1)))
+          (when (< place 0) (return out))
+          (let ((start (+ (ref chosen place) 1)))
+            (for (k place size) (put! chosen k (+ start (- k place))))))))
+    out))
+
+;; Totals. The least or greatest of nothing is a fault.
+(primitive (sum (v (Vector T))) T :for (T Int Float) (sum (k 0 (length v)) (ref v k)))
+(primitive (product (v (Vector T))) T :for (T Int Float)
+  (let ((result (the T 1)))
+    (for (k 0 (length v)) (set! result (* result (ref v k))))
+    result))
+(primitive (minimum (s (Seq T))) T :for (T Int Float Char)
+  (let ((least (ref s 0)))
+    (for (k 1 (length s)) (set! least (min least (ref s k))))
+    least))
+(primitive (maximum (s (Seq T))) T :for (T Int Float Char)
+  (let ((most (ref s 0)))
+    (for (k 1 (length s)) (set! most (max most (ref s k))))
+    most))
+
+;; Running totals.
+(primitive (accumulate (v (Vector T))) (Vector T) :for (T Int Float)
+  (let ((out (vector-of v)))
+    (for (k 1 (length v)) (put! out k (+ (ref out (- k 1)) (ref v k))))
+    out))
+
+;; Pairs.
+(primitive (pair (a A) (b B)) (Pair A B) (pair a b))
+(primitive (first (p (Pair A B))) A (first p))
+(primitive (second (p (Pair A B))) B (second p))
+(primitive (zip (a (Seq A)) (b (Seq B))) (Vector (Pair A B))
+  (let ((out (the (Vector (Pair A B)) [])))
+    (for (k 0 (min (length a) (length b))) (push! out (pair (ref a k) (ref b k))))
+    out))

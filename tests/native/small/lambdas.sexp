@@ -1,0 +1,13 @@
+;; Generic primitives with lambdas, in an ADF too. Only a lambda's variable is a Float leaf.
+(input v (Vector Int)) (input w (Vector Float)) (input n Int)
+(output y Int (length v))
+(use Int + - <) (use Float * int) (use T if) (literals Int 1)
+(primitive (map (f (-> A B)) (s (Vector A))) (Vector B)
+  (let ((out (the (Vector B) []))) (for (k 0 (length s)) (push! out (f (ref s k)))) out))
+(primitive (fold (f (-> B A B)) (start B) (s (Vector A))) B :for (B Int Float)
+  (for (k 0 (length s)) (set! start (f start (ref s k))))
+  start)
+(primitive (again (f (-> Int Int))) Int (+ (f 1) (self v w (- n 1)) (f 2)))
+(adf (g (p Int) (q (Vector Int))) Int)
+(limits :steps 400 :calls 3)
+(cases (rows ([1 2 3] [0.5 2.0] 1) ([] [] 0) ([-4] [3.5] 2)))
