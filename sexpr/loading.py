@@ -48,6 +48,7 @@ def _sound(problem: Problem) -> Problem:
     """Refuse what no search could use. A saved folder skips this, since it must always open."""
     if span := problem.checked.idle_error:
         raise error("this never calls (program), so every program would score the same", span)
+    _ = problem.patterns  # reading them reports their mistakes
     return problem
 
 

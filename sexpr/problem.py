@@ -28,6 +28,7 @@ from .native.scorer import Scorer
 from .native.session import Session
 from .programs.notation import Notation
 from .programs.parsing import Parser
+from .programs.patterns import Patterns
 from .programs.program import Program
 from .programs.validation import validate
 from .score import Score
@@ -132,11 +133,20 @@ class Problem:
         return Notation(self.vocabulary)
 
     @cached_property
+    def patterns(self) -> Patterns | None:
+        """What `forbid` keeps out of programs, if anything."""
+        forbidden = self.checked.forbidden
+        return Patterns(self.notation, forbidden) if forbidden.patterns else None
+
+    @cached_property
     def _parser(self) -> Parser:
         return Parser(self.notation)
 
     def parse(self, text: str, origin: str = "<program>") -> Program:
         """The program that this text spells. Error messages call the text `origin`."""
+        return self._parse(text, origin).allowed(origin)
+
+    def _parse(self, text: str, origin: str = "<program>") -> Program:
         return Program(self, *self._parser.parse(text, origin))
 
     def program(self, ops: ArrayLike, values: ArrayLike | None = None) -> Program:

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sexpr.programs.notation import encode
-from sexpr.typed.texts import word_of_text
-from sexpr.typed.vocabulary import Kind, Symbol, Vocabulary
+from sexpr.programs.alphabet import alphabet_of
 
 from ..jit import Ints, Struct, kernel
 
@@ -21,37 +18,6 @@ if TYPE_CHECKING:
     from ..results.result import Population
 
 Integers: TypeAlias = NDArray[np.int64]
-
-
-class Alphabet(NamedTuple):
-    """Tables by opcode. A name has an opcode for each branch and type of slot, but one label."""
-
-    labels: Integers
-    words: Integers
-    """Each literal's value. A literal shares its label with ephemerals of its type."""
-    arities: Integers
-
-
-@lru_cache(maxsize=16)
-def alphabet_of(vocabulary: Vocabulary) -> Alphabet:
-    labels: dict[object, int] = {}
-    rows = []
-    for symbol in vocabulary.symbols:
-        spelling, word = _spelling(symbol)
-        rows.append((labels.setdefault(spelling, len(labels)), word, len(symbol.arguments)))
-    return Alphabet(*np.array(rows, np.int64).T.copy())
-
-
-def _spelling(symbol: Symbol) -> tuple[object, int]:
-    if symbol.kind is Kind.EPHEMERAL:
-        return symbol.type, 0
-    if symbol.kind is Kind.VARIABLE:
-        return (Kind.VARIABLE, symbol.type), 0
-    if isinstance(symbol.value, int | float) and symbol.name == symbol.type.write(symbol.value):
-        return symbol.type, encode(symbol.value)
-    if isinstance(symbol.value, str):
-        return symbol.type, word_of_text(symbol.value)
-    return (symbol.name, len(symbol.arguments)), 0
 
 
 class Forest(Struct):

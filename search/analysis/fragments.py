@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from sexpr.programs.alphabet import WILDCARD, Meanings, is_wildcard
 from sexpr.programs.notation import Reading
 from sexpr.syntax.diagnostics import error
 from sexpr.syntax.forms import Constant, Form, Node, Symbol, VectorForm, quote
-from sexpr.syntax.names import Names, only
+from sexpr.syntax.names import only
 from sexpr.syntax.reader import read
 from sexpr.syntax.source import Source
 
-from .forest import Forest, Integers, alphabet_of
+from .forest import Forest, Integers
 
 if TYPE_CHECKING:
     from sexpr import Problem
 
-WILDCARD = "#"
 _MOST_CHARACTERS = 100_000
 _SET_NOTATION = str.maketrans("{},", "   ")
 
@@ -89,13 +88,7 @@ def read_fragments(problem: Problem, text: str) -> Counter[Fragment]:
 
 class _Reader:
     def __init__(self, problem: Problem) -> None:
-        self.notation, self.alphabet = problem.notation, alphabet_of(problem.vocabulary)
-        self.names: Names[list[Reading]] = Names()
-        for names in self.notation.names:
-            for name, readings in names.items():
-                self.names.setdefault(name, []).extend(readings)
-        for readings in (each for branch in self.notation.lambdas for each in branch.values()):
-            self.names.setdefault("fn", []).extend(readings)
+        self.meanings = Meanings(problem.notation)
 
     def counted(self, node: Node) -> tuple[Node, int]:
         match node:
@@ -109,10 +102,10 @@ class _Reader:
         """Whether the node can take one argument, so that `(NODE 2)` is a call."""
         if not isinstance(node, Symbol):
             return False
-        return _is_wildcard(node) or 1 in self.arities(self.readings(node)[1])
+        return is_wildcard(node) or 1 in self.meanings.arities(self.readings(node)[1])
 
     def fragment(self, node: Node) -> Fragment:
-        if isinstance(node, Form) and len(node.items) == 2 and _is_wildcard(node.items[0]):
+        if isinstance(node, Form) and len(node.items) == 2 and is_wildcard(node.items[0]):
             node = node.items[1]  # the wildcard that every fragment is implicitly inside
         fragment = self.subtree(node)
         if not fragment.order:
@@ -131,44 +124,23 @@ class _Reader:
         )
 
     def part(self, node: Node, arity: int) -> tuple[str, Part]:
-        if _is_wildcard(node):
+        if is_wildcard(node):
             return WILDCARD, Part(frozenset(), arity)
         text, readings = self.readings(node)
         if not readings:
             raise error(
                 f"`{text}` is not among the literals, nor of an ephemeral's type", node.span
             )
-        if arity not in (counts := self.arities(readings)):
-            takes = " or ".join(map(str, sorted(counts))) + " argument" + "s" * (counts != {1})
-            raise error(f"`{text}` takes {takes}, not {arity}; write # for any", node.span)
-        labels, words, arities = self.alphabet
-        meanings = (
-            (int(labels[op]), int(words[op]) + value)
-            for op, value, _ in readings
-            if arities[op] == arity
-        )
-        return text, Part(frozenset(meanings), arity)
+        return text, Part(self.meanings.of(node, readings, arity), arity)
 
     def readings(self, node: Node) -> tuple[str, list[Reading]]:
-        if isinstance(node, Symbol) and (variables := self.notation.numbered_variable(node.name)):
+        numbered = self.meanings.notation.numbered_variable
+        if isinstance(node, Symbol) and (variables := numbered(node.name)):
             return node.name, variables
         if isinstance(node, Symbol):
-            name = only(self.names.matches(node.name), node.name, self.names, node.span)
-            return quote(name), self.names[name]
+            names = self.meanings.names
+            name = only(names.matches(node.name), node.name, names, node.span)
+            return quote(name), names[name]
         if isinstance(node, Constant | VectorForm):
-            return str(node), list(self.constants(node))
+            return str(node), self.meanings.constants(node)
         raise error("expected a name, a constant, # or (FRAGMENT COUNT)", node.span)
-
-    def constants(self, node: Constant | VectorForm) -> Iterator[Reading]:
-        for branch in range(len(self.notation.names)):
-            if isinstance(node, Constant):
-                yield from self.notation.constant(branch, node.value)
-            else:
-                yield from self.notation.literal(branch, str(node))
-
-    def arities(self, readings: list[Reading]) -> set[int]:
-        return {int(self.alphabet.arities[reading.op]) for reading in readings}
-
-
-def _is_wildcard(node: Node) -> bool:
-    return isinstance(node, Symbol) and node.name == WILDCARD

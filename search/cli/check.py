@@ -56,7 +56,8 @@ def _branch(problem: Problem, index: int) -> Iterator[tuple[str, str]]:
         signature = f"{takes} -> {symbol.type}" if takes else str(symbol.type)
         if symbol.function.is_library:  # whose signatures would fill screens
             signature = f"… -> {symbol.type}"
-        groups.setdefault(signature, {})[_label(symbol, drawn[symbol])] = None
+        cost = f" (cost {symbol.cost})" if symbol.cost > 1 else ""
+        groups.setdefault(signature, {})[_label(symbol, drawn[symbol]) + cost] = None
     for signature, names in groups.items():
         yield f"  {signature}", " ".join(names)
 
@@ -83,6 +84,8 @@ def _facts(problem: Problem) -> Iterator[tuple[str, str]]:
     if problem.holdout:
         yield "holdout", _describe(problem.holdout)
     yield "runs", _SHAPES.get(scorer.shape, f"a case at a time, because {scorer.why_scalar}")
+    if problem.patterns:
+        yield "forbids", counted(len(problem.patterns), "pattern")
     if checked.hosts:
         yield "hosts", f"{' '.join(host.name for host in checked.hosts)}, which Python must bind"
     if problem.has_cases and len(problem.cases.contradictions):

@@ -93,6 +93,7 @@ def score_json(program: Program, score: Score) -> dict[str, Any]:
         "faults": score.faults,
         "solved": score.solved,
         "size": program.size,
+        "cost": program.cost,
         "height": program.height,
     }
 

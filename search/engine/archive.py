@@ -14,12 +14,13 @@ from sexpr.score import Score
 from ..jit import Array, Floats, Ints, Shorts, Struct, kernel
 from ..trees.pool import Member, Pool, put
 from ..trees.space import Space
+from ..trees.tree import cost_of
 
 if TYPE_CHECKING:
     from sexpr import Problem, Program
 
 LARGEST = 100
-"""The front holds programs of up to this size."""
+"""The front holds programs of up to this cost, which is by default their size."""
 
 
 class Scored(NamedTuple):
@@ -31,6 +32,7 @@ class Holder(Struct):
     """A place for one program."""
 
     pool: Pool
+    cost: int
     doubt: int
     """How many fresh cases the program fails, if it is a solution that was tested on them."""
 
@@ -48,7 +50,7 @@ class Archive(Struct):
     """The number of cases, or -1 where nothing is ever solved."""
     members: Array[Member]
     least: Floats
-    """By size, as the members are: the least error of any program that is no larger."""
+    """By cost, as the members are: the least error of any program that is no larger."""
     ops: Shorts
     values: Ints
 
@@ -72,7 +74,7 @@ class Archive(Struct):
         A solution that `is_tidier`, as by rounder constants, also replaces one of its own size.
         """
         program, score = scored
-        if is_tidier and score.solved and self.standing(holder)[:3] == (0, doubt, program.size):
+        if is_tidier and score.solved and self.standing(holder)[:3] == (0, doubt, program.cost):
             holder.pool.count = 0
         pool = self._space.pool(1)
         self._space.add(pool, program)
@@ -91,8 +93,8 @@ class Archive(Struct):
         """A key that is least for the best program, in the order of `beats`."""
         if not holder.pool.count:
             return (2,)
-        error, hits, size = holder.pool.scores[0][["error", "hits", "size"]].item()
-        return (0, holder.doubt, size, error) if hits == self.hits_to_solve else (1, error, size)
+        (error, hits), cost = holder.pool.scores[0][["error", "hits"]].item(), holder.cost
+        return (0, holder.doubt, cost, error) if hits == self.hits_to_solve else (1, error, cost)
 
     def by_size(self) -> Iterator[Scored]:
         """Each small program that beat all smaller ones, with its score on the search's sample."""
@@ -104,10 +106,10 @@ class Archive(Struct):
 
 
 @kernel
-def beats(archive: Archive, member: Member, doubt: int, holder: Holder) -> bool:
+def beats(archive: Archive, member: Member, cost: int, doubt: int, holder: Holder) -> bool:
     """Whether a member comes before the holder's program.
 
-    Solutions come first, by their doubt and then their size. Others go by error and then size.
+    Solutions come first, by their doubt and then their cost. Others go by error and then cost.
     """
     if holder.pool.count == 0:
         return True
@@ -117,9 +119,9 @@ def beats(archive: Archive, member: Member, doubt: int, holder: Holder) -> bool:
         return solves
     if solves and doubt != holder.doubt:
         return doubt < holder.doubt
-    if solves and member.size != held.size:
-        return member.size < held.size
-    return member.error < held.error or (member.error == held.error and member.size < held.size)
+    if solves and cost != holder.cost:
+        return cost < holder.cost
+    return member.error < held.error or (member.error == held.error and cost < holder.cost)
 
 
 @kernel
@@ -127,8 +129,9 @@ def keep_if_better(
     archive: Archive, holder: Holder, pool: Pool, index: int, score: Member, doubt: int
 ) -> None:
     """Put a program in the holder, if its score on all the cases beats the one that is there."""
-    if beats(archive, score, doubt, holder):
-        holder.pool.used, holder.doubt = 0, doubt
+    cost = cost_of(pool, index)
+    if beats(archive, score, cost, doubt, holder):
+        holder.pool.used, holder.cost, holder.doubt = 0, cost, doubt
         put(holder.pool, 0, pool, index)
         holder.pool.members[0] = score
         holder.pool.members[0].start = 0
@@ -137,14 +140,14 @@ def keep_if_better(
 @kernel
 def keep_by_size(archive: Archive, pool: Pool, index: int) -> None:
     """Put a small program on the front, if no program that is no larger does as well."""
-    member = pool.members[index]
-    size, start = member.size, member.size * (member.size - 1) // 2
-    if size > LARGEST or member.error >= archive.least[size]:
+    member, cost = pool.members[index], cost_of(pool, index)
+    if cost > LARGEST or member.error >= archive.least[cost]:
         return
-    archive.members[size] = member
-    archive.members[size].start = start
-    for node in range(size):
+    start = cost * (cost - 1) // 2
+    archive.members[cost] = member
+    archive.members[cost].start = start
+    for node in range(member.size):
         archive.ops[start + node] = pool.ops[member.start + node]
         archive.values[start + node] = pool.values[member.start + node] if pool.has_values else 0
-    for larger in range(size, LARGEST + 1):
+    for larger in range(cost, LARGEST + 1):
         archive.least[larger] = min(archive.least[larger], member.error)

@@ -9,8 +9,9 @@ from __future__ import annotations
 import math
 
 from ..jit import kernel
-from ..jit.intrinsics import copy_words
+from ..jit.intrinsics import bits_of, copy_words
 from ..settings.spec import MOST
+from ..trees.patterns import is_forbidden
 from ..trees.pool import UNSCORED, clear
 from ..trees.tree import program
 from .evaluator import NEEDS_PYTHON, NEEDS_SAMPLE, PAUSED, Evaluator, call_beside
@@ -118,6 +119,8 @@ def _count(trial: Trial, evaluator: Evaluator, end: int) -> int:
         work = work_of(trial.tariff, member, trial.sample.count)
         if member.abandoned:
             member.hits = member.faults = member.cause = 0
+        elif is_forbidden(trial.shop.matcher, program(batch, index)):
+            _disqualify(trial, index)
         elif trial.focus == 0 and (not trial.is_draft or member.hits == trial.sample.count):
             status = archive_candidate(trial, evaluator, index)
             if status != PAUSED:
@@ -128,3 +131,17 @@ def _count(trial: Trial, evaluator: Evaluator, end: int) -> int:
         trial.work += work
         trial.nodes += member.size
     return PAUSED
+
+
+@kernel
+def _disqualify(trial: Trial, index: int) -> None:
+    """Give the worst of scores to a forbidden program, unless it is a step in some working."""
+    batch, member = trial.batch, trial.batch.members[index]
+    member.hits = 0
+    if trial.is_draft and trial.focus == 0:
+        return
+    member.error = math.inf
+    for word in range(batch.row_words):
+        cases = min(trial.sample.count - 64 * word, 64)
+        worst = ~(-2 << cases - 1) if trial.has_bits else bits_of(math.inf)
+        batch.rows[index * batch.row_words + word] = worst

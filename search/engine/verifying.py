@@ -12,6 +12,7 @@ from sexpr.abi import Status
 
 from ..jit import kernel
 from ..trees.pool import Member, Pool
+from ..trees.tree import cost_of
 from .archive import beats, keep_by_size, keep_if_better
 from .evaluator import NEEDS_FRESH, PAUSED, Evaluator, call, call_beside
 from .sample import learn, refute
@@ -41,8 +42,9 @@ def archive_candidate(trial: Trial, evaluator: Evaluator, index: int) -> int:
     """Keep a member of the batch if it is the best so far, or the best of its size."""
     archive, sample, batch = trial.archive, trial.sample, trial.batch
     member = score = batch.members[index]
+    cost = cost_of(batch, index)
     passes, is_known = member.hits == sample.count, sample.edition == 0
-    if _needs_verifying(trial, member):
+    if _needs_verifying(trial, member, cost):
         has_bound = archive.leader.pool.count > 0 and not passes
         bound = archive.leader.pool.members[0].error if has_bound else math.inf
         status = _verify(trial, evaluator, batch, index, bound)
@@ -54,29 +56,29 @@ def archive_candidate(trial: Trial, evaluator: Evaluator, index: int) -> int:
         elif sample.is_partial and passes and score.hits < trial.cases:
             refute(sample, evaluator.whole.rows, trial.cases - score.hits, trial.rng)
         is_known = not score.abandoned
-    if is_known and beats(archive, score, 0, archive.leader):
+    if is_known and beats(archive, score, cost, 0, archive.leader):
         status = _test_fresh(trial, evaluator, batch, index, score)
         if status != PAUSED:
             return status
         if evaluator.doubt and passes and not sample.is_refuted:
             learn(sample, evaluator.fresh.rows, evaluator.doubt, trial.rng)
-        if beats(archive, score, evaluator.doubt, archive.leader):
+        if beats(archive, score, cost, evaluator.doubt, archive.leader):
             _lead(trial, index, score, evaluator.doubt)
     keep_by_size(archive, batch, index)
     return PAUSED
 
 
 @kernel
-def _needs_verifying(trial: Trial, member: Member) -> bool:
+def _needs_verifying(trial: Trial, member: Member, cost: int) -> bool:
     """Whether the member could lead, but its score is of a sample or may be a matter of luck."""
     leader, sample = trial.archive.leader, trial.sample
     passes = member.hits == sample.count
     if sample.edition == 0:
-        return passes and trial.repeats > 0 and beats(trial.archive, member, 0, leader)
+        return passes and trial.repeats > 0 and beats(trial.archive, member, cost, 0, leader)
     if trial.is_draft and sample.is_refuted:
         return False
     if trial.is_solved:
-        return passes and (leader.doubt > 0 or member.size < leader.pool.members[0].size)
+        return passes and (leader.doubt > 0 or cost < leader.cost)
     return leader.pool.count == 0 or passes or member.error < sample.record
 
 
@@ -121,7 +123,7 @@ def _lead(trial: Trial, index: int, score: Member, doubt: int) -> None:
     """Make a member of the batch the leader, and reckon how long to go on if it solves."""
     archive, leader = trial.archive, trial.archive.leader
     if score.hits == archive.hits_to_solve:
-        is_progress = doubt < leader.doubt or score.size < leader.pool.members[0].size
+        is_progress = doubt < leader.doubt or cost_of(trial.batch, index) < leader.cost
         if not trial.is_solved:
             trial.is_solved, is_progress = True, True
             trial.solved_at, trial.work_to_solve = trial.processed + 1, trial.work

@@ -13,6 +13,7 @@ from ..jit import Ints, Struct, kernel
 from ..numeric.random import Random, uniform
 from ..settings.spec import Settings
 from ..trees.grammar import Grammar, Shape, TreeBuilder
+from ..trees.patterns import Matcher, is_forbidden
 from ..trees.pool import Pool, add, clear, enrol
 from ..trees.space import Space
 from ..trees.tree import Tree, are_equal, branch, depth, height, program, size, write
@@ -35,6 +36,8 @@ class Workshop(TreeBuilder):
     graft: Tree
     draft: Pool
     """An empty pool in which to write a graft that is not a part of either program."""
+    spliced: Pool
+    """Where a child is put together to look for forbidden patterns in it."""
     nodes: Ints
     """Scratch, with a place for each node of a program."""
 
@@ -45,7 +48,9 @@ class Workshop(TreeBuilder):
             holes=np.empty(space.size, np.int64),
             fresh=grammar_of(space, shapes),
             stubs=grammar_of(space, (Shape(0, 0),)),
+            matcher=Matcher(space.patterns, space.largest),
             draft=space.pool(1),
+            spliced=space.pool(1),
             nodes=np.empty(space.largest, np.int64),
         )
 
@@ -121,7 +126,7 @@ def breed(
     changes = found and not are_equal(cut, graft)
     for _ in range(1 + (twins and editor.is_crossover)):
         whole = program(parents, parent)
-        if changes and (editor.redraws or fits(shop.space, whole, cut, graft)):
+        if changes and (editor.redraws or may_splice(shop, whole, cut, graft)):
             splice(children, whole, cut, graft)
         else:
             add(children, parents, parent)
@@ -132,11 +137,27 @@ def breed(
 def _draw_edit(editor: Editor, shop: Workshop) -> bool:
     for _ in range(REDRAWS):
         clear(shop.draft)
-        if editor.edit(editor, shop) and (
-            not editor.redraws or fits(shop.space, shop.parent, shop.cut, shop.graft)
-        ):
+        if not editor.edit(editor, shop):
+            continue
+        if not (editor.redraws or shop.matcher.has_patterns):
+            return True
+        if may_splice(shop, shop.parent, shop.cut, shop.graft):
+            return True
+        if not (editor.redraws or fits(shop.space, shop.parent, shop.cut, shop.graft)):
             return True
     return False
+
+
+@kernel
+def may_splice(shop: Workshop, whole: Tree, cut: Tree, graft: Tree) -> bool:
+    """Whether the child would be within the limits, and hold no forbidden pattern."""
+    if not fits(shop.space, whole, cut, graft):
+        return False
+    if not shop.matcher.has_patterns:
+        return True
+    clear(shop.spliced)
+    splice(shop.spliced, whole, cut, graft)
+    return not is_forbidden(shop.matcher, program(shop.spliced, 0))
 
 
 @kernel

@@ -1,4 +1,7 @@
-"""The front of error against size, and the program on it that a result leads with."""
+"""The front of error against size, and the program on it that a result leads with.
+
+A program's size here is its cost, in which a node counts as often as its `:cost` says.
+"""
 
 from __future__ import annotations
 
@@ -12,10 +15,10 @@ from ..numeric.portable import log
 def front_of(best: Scored, others: Iterable[Scored]) -> tuple[Scored, ...]:
     """The best, after those that are smaller than it and better than all that are no larger."""
     front: list[Scored] = []
-    for each in sorted(others, key=lambda each: (each.program.size, each.score.error)):
+    for each in sorted(others, key=lambda each: (each.program.cost, each.score.error)):
         least = front[-1].score.error if front else math.inf
         is_between = best.score.error < each.score.error < least and not each.score.solved
-        if each.program.size < best.program.size and is_between:
+        if each.program.cost < best.program.cost and is_between:
             front.append(each)
     return (*front, best)
 
@@ -30,13 +33,13 @@ def split_at_best_trade(
     """
     least, most_error = front[-1].score.error, min(reported_errors, default=math.inf)
 
-    def cost(place: int) -> float:
+    def penalised(place: int) -> float:
         program, score = front[place]
         loss = log(score.error) if least > 0 else score.error / -least
-        return loss + size_penalty * program.size
+        return loss + size_penalty * program.cost
 
     places = [place for place, each in enumerate(front) if each.score.error <= most_error]
     if not (size_penalty and places and least and math.isfinite(least)) or front[-1].score.solved:
         return tuple(front), ()
-    end = min(places, key=cost) + 1
+    end = min(places, key=penalised) + 1
     return tuple(front[:end]), tuple(front[end:])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -55,7 +55,13 @@ def describe_contradictions(cases: Cases) -> str:
 
 
 def describe_size(program: Program) -> str:
-    return f"{counted(program.size, 'node')}, height {program.height}"
+    cost = f", cost {program.cost:,}" if program.cost != program.size else ""
+    return f"{counted(program.size, 'node')}, height {program.height}{cost}"
+
+
+def measure_of(programs: Iterable[Program]) -> str:
+    """What to call the costs of some programs, which by default are their sizes."""
+    return "size" if all(each.cost == each.size for each in programs) else "cost"
 
 
 def number(value: float) -> str:
@@ -93,10 +99,11 @@ def front_table(result: Result) -> list[list[str]]:
         return []
     last = len(front) - 1
     places = {len(result.front) - 1, *(last * k // (SHOWN - 1) for k in range(SHOWN))}
-    rows = [["", "size", "error", *["held out"] * bool(problem.holdout), "program"]]
+    measure = measure_of(program for program, _ in front)
+    rows = [["", measure, "error", *["held out"] * bool(problem.holdout), "program"]]
     for program, score in (front[place] for place in sorted(places)):
         errors = [score.error]
         errors += [problem.score(program, problem.holdout).error] if problem.holdout else []
         mark = "*" if program is result.program else ""
-        rows.append([mark, f"{program.size:,}", *map(number, errors), str(program)])
+        rows.append([mark, f"{program.cost:,}", *map(number, errors), str(program)])
     return rows

@@ -18,7 +18,7 @@ from ..engine.trial import Detail
 from ..jit import Ints, Struct, kernel
 from ..jit.intrinsics import copy_words, floats_at
 from ..numeric.random import Random, below
-from ..operators.editing import Workshop, fits, propose, propose_draft, splice
+from ..operators.editing import Workshop, may_splice, propose, propose_draft, splice
 from ..operators.moves import Moves, make_move
 from ..operators.points import sort_of
 from ..selection.lexicase import detail_by_case
@@ -26,7 +26,7 @@ from ..trees.grammar import Shape
 from ..trees.pool import Pool, add, clear
 from ..trees.seen import Seen, keep_if_new
 from ..trees.space import Space, is_ephemeral, write_node
-from ..trees.tree import program, size, subtree
+from ..trees.tree import cost_of, program, size, subtree
 
 if TYPE_CHECKING:
     from sexpr import Cases, Problem
@@ -128,7 +128,7 @@ def _add_edit(shrinker: Shrinker) -> bool:
             growth = size(shop.graft) - size(shop.cut)
             found = found and (growth <= 0 or below(shop.rng, 2) == 0)
             found = found and size(shop.parent) + growth <= largest
-        if found and fits(shop.space, shop.parent, shop.cut, shop.graft):
+        if found and may_splice(shop, shop.parent, shop.cut, shop.graft):
             splice(candidate, shop.parent, shop.cut, shop.graft)
             if keep_if_new(shrinker.seen, candidate):
                 return True
@@ -165,7 +165,7 @@ def _accept(shrinker: Shrinker, is_edit: bool) -> None:
     clear(shrinker.current)
     add(shrinker.current, candidate, 0)
     shrinker.option, shrinker.is_sweep_fruitful = 0, shrinker.node > 0
-    if not is_edit or candidate.members[0].size < smallest.members[0].size:
+    if not is_edit or cost_of(candidate, 0) < cost_of(smallest, 0):
         clear(smallest)
         add(smallest, candidate, 0)
 

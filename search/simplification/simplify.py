@@ -47,7 +47,7 @@ _ROUNDS = 40
 
 
 def simplify(program: Program, *, passes: int = PASSES) -> Program:
-    """Find a program that is no larger, and no worse on any of its problem's training cases.
+    """Find a program of no more cost, and no worse on any of its problem's training cases.
 
     It scores at most `passes` programs, and stops sooner after some ten seconds' work.
     """
@@ -128,6 +128,8 @@ class Simplifier:
     def _accepts(self, program: Program) -> bool:
         shrinker = self._shrinker
         if shrinker.passes >= shrinker.most_passes or not self._rounds:
+            return False
+        if program.cost > self._program.cost or program.forbidden_pattern:
             return False
         self._space.add(shrinker.candidate, program)
         return self._work(shrinker.passes + 1, edits=False) and shrinker.is_accepted

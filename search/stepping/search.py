@@ -152,7 +152,7 @@ class Search:
         """Have the strategy try these next: in its next generation, or as a walk's next moves."""
         trial = self.trial
         waiting = list(Population(self.problem, trial.arrivals))[trial.arrived :]
-        waiting += map(self.problem.adopt, programs)
+        waiting += [self.problem.adopt(program).allowed() for program in programs]
         arrivals = trial.space.pool(len(waiting))
         for program in waiting:
             trial.space.add(arrivals, program)

@@ -75,6 +75,7 @@ class Summary:
             front, larger = self._split_front(is_on_request=False)
             programs = [leader.program, front[-1].program] if larger else [leader.program]
             better, counters = search.chosen.polish(search.trial, programs, search.budget, seconds)
+            better = [each for each in better if not each.program.forbidden_pattern]
             for scored in better:
                 search.offer(scored, is_tidier=True)
             self._others += better

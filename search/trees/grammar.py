@@ -17,11 +17,14 @@ from sexpr.errors import Error
 from ..jit import Array, Ints, Struct, kernel
 from ..numeric.portable import exp, log, sum_in_order
 from ..numeric.random import Random, below, uniform
-from .pool import Pool, enrol
+from .patterns import Matcher, is_forbidden
+from .pool import Pool, drop_last, enrol
 from .space import Space, draw_symbol, write_node
+from .tree import program
 
 TALLEST_DRAWN = 100
 _REDRAWS = 8
+_FORBIDDEN_REDRAWS = 100
 _DEPTH_BITS = 16
 
 
@@ -194,6 +197,7 @@ class TreeBuilder(Struct):
     rng: Random
     holes: Ints
     """The rule and the depth of each subtree that is still to be drawn."""
+    matcher: Matcher
 
 
 class Hole(NamedTuple):
@@ -255,9 +259,15 @@ def start_rule(grammar: Grammar, sort: int, shape: int) -> int:
 
 @kernel
 def add_random(builder: TreeBuilder, grammar: Grammar, pool: Pool) -> None:
-    """Add a program whose branches have one of the grammar's shapes."""
-    space, start, shape = builder.space, pool.used, below(builder.rng, grammar.shapes)
-    for branch in range(space.branches):
-        rule = start_rule(grammar, space.branch_sorts[branch], shape)
-        write_tree(builder, grammar, rule, pool, 0, space.size)
-    enrol(pool, start)
+    """Add a program whose branches have one of the grammar's shapes, and seldom a forbidden one."""
+    space, start = builder.space, pool.used
+    for attempt in range(_FORBIDDEN_REDRAWS):
+        if attempt:
+            drop_last(pool)
+        shape = below(builder.rng, grammar.shapes)
+        for branch in range(space.branches):
+            rule = start_rule(grammar, space.branch_sorts[branch], shape)
+            write_tree(builder, grammar, rule, pool, 0, space.size)
+        enrol(pool, start)
+        if not is_forbidden(builder.matcher, program(pool, pool.count - 1)):
+            break

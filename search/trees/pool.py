@@ -51,6 +51,17 @@ class Member(Struct):
     work: int
 
 
+class Costs(Struct):
+    is_state = False
+
+    vary: bool
+    of_symbol: Ints
+    """Each opcode's cost, which is read only if some are not 1."""
+
+
+_UNIT_COSTS = Costs()
+
+
 class Pool(Struct):
     """A list of programs. An empty one has room for four; for more, kernels ask `has_room`."""
 
@@ -60,6 +71,7 @@ class Pool(Struct):
     values: Ints
     has_values: bool
     """Without ephemerals or variables, `values` is empty and never touched."""
+    costs: Costs
     used: int
     capacity: int
     """The nodes that kernels may use, which can be fewer than the arrays hold."""
@@ -79,10 +91,12 @@ class Pool(Struct):
         has_values: bool,
         row_words: int = 0,
         scopes: Scopes = _NO_SCOPES,
+        costs: Costs = _UNIT_COSTS,
     ) -> None:
         super().__init__(
             members=np.zeros(members, CANDIDATE),
             rows=np.zeros(members * row_words, np.int64),
+            costs=costs,
             row_words=row_words,
             has_values=has_values,
             scopes=scopes,

@@ -18,11 +18,12 @@ from sexpr.types import FLOAT, STRING, erase
 from ..jit import Array, Ints, Shorts, Struct, kernel
 from ..jit.intrinsics import bits_of, float_of, wrapping_add
 from ..numeric.random import Random, below, bits, normal, uniform
-from .pool import Pool, append, enrol
+from .pool import Costs, Pool, append, enrol
 from .scopes import Scopes
 
 if TYPE_CHECKING:
     from sexpr import Problem, Program
+    from sexpr.programs.patterns import Patterns
 
 TALLEST = 60_000
 """The greatest height, given that depths have 16 bits."""
@@ -75,7 +76,12 @@ class Space(Struct):
     has_values: bool
 
     def __init__(
-        self, vocabulary: Vocabulary, distributions: Distributions, height: int, size: int
+        self,
+        vocabulary: Vocabulary,
+        distributions: Distributions,
+        height: int,
+        size: int,
+        patterns: Patterns | None = None,
     ) -> None:
         symbols = vocabulary.symbols
         super().__init__(
@@ -87,12 +93,15 @@ class Space(Struct):
             has_values=any(symbol.distribution for symbol in symbols) or vocabulary.has_lambdas,
         )
         self.vocabulary, self.distributions = vocabulary, distributions
+        self.patterns = patterns
+        costs = np.array([symbol.cost for symbol in symbols], np.int64)
+        self._costs = Costs(vary=bool((costs > 1).any()), of_symbol=costs)
         self._tabulate(symbols, len(vocabulary.sorts))
         leaves = (op for op, s in enumerate(symbols) if not s.arguments and s.kind != Kind.VARIABLE)
         self._scopes = Scopes(symbols, {op: self._some_value(op) for op in leaves})
 
     def pool(self, members: int, row_words: int = 0) -> Pool:
-        return Pool(members, self.largest, self.has_values, row_words, self._scopes)
+        return Pool(members, self.largest, self.has_values, row_words, self._scopes, self._costs)
 
     def add(self, pool: Pool, program: Program) -> None:
         """Add a program to a pool, unscored."""
@@ -162,7 +171,7 @@ _recent_space = lru_cache(maxsize=16)(Space)
 
 def space_of(problem: Problem, height: int, size: int) -> Space:
     """The programs of a problem whose branches are within these limits."""
-    return _recent_space(problem.vocabulary, problem.distributions, height, size)
+    return _recent_space(problem.vocabulary, problem.distributions, height, size, problem.patterns)
 
 
 @kernel

@@ -41,6 +41,22 @@ def size(tree: Tree) -> int:
 
 
 @kernel
+def cost(tree: Tree) -> int:
+    """The size, with each node counted as often as its `:cost` says."""
+    costs, total = tree.pool.costs, 0
+    if not costs.vary:
+        return size(tree)
+    for node in range(tree.start, tree.end):
+        total += costs.of_symbol[tree.pool.ops[node]]
+    return total
+
+
+@kernel
+def cost_of(pool: Pool, index: int) -> int:
+    return cost(program(pool, index))
+
+
+@kernel
 def depth(tree: Tree) -> int:
     return tree.pool.depths[tree.start]
 

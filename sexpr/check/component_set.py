@@ -125,6 +125,7 @@ class ComponentSet:
             make = partial(scope.instance, template) if template.is_library else template.instance
             result, does = substitute(template.result, bindings), make(bindings, declaration.span)
             component = Component(does.name, Kind.PRIMITIVE, result, does, declaration.span)
+            component.cost = declaration.cost
             if not template.is_library:
                 self.written[component] = scope.definition(template, bindings)
             yield component
@@ -146,7 +147,7 @@ class ComponentSet:
     def _adf(self, adf: d.Adf) -> Component:
         parameters, result = self.scope.signature(adf, self.diagnostics)
         does = Function(adf.name, parameters, erase(result))
-        return Component(adf.name, Kind.ADF, result, does, adf.span)
+        return Component(adf.name, Kind.ADF, result, does, adf.span, cost=adf.cost)
 
     def _literals(self, declarations: d.Declarations, constants: Constants) -> list[Component]:
         slots: set[Type] = {t for c in (*self.primitives, *self.adfs) for t in c.parameter_types}

@@ -26,6 +26,7 @@ class Component:
     value: Value = None
     distribution: Distribution | None = None
     is_spelt_as_value: bool = False
+    cost: int = 1
 
     @property
     def parameter_types(self) -> tuple[Type, ...]:
@@ -41,7 +42,7 @@ def host_component(host: d.Host, scope: Scope, diagnostics: Diagnostics) -> Comp
     parameters, result = scope.signature(host, diagnostics)
     does = Host(host.name, parameters, erase(result), declared_result=result)
     does.body = CallHost(does.result, host.name, reads(parameters))
-    return Component(host.name, Kind.PRIMITIVE, result, does, host.span)
+    return Component(host.name, Kind.PRIMITIVE, result, does, host.span, cost=host.cost)
 
 
 def surviving(

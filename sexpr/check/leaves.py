@@ -60,7 +60,7 @@ def literal_components(
             found = constants.value(node, FLOAT if floats else INFERRED)
             type_, value = found.type, found.value
         component = _literal_component(type_.write(value), type_, value)
-        yield replace(component, span=node.span, is_spelt_as_value=True)
+        yield replace(component, span=node.span, is_spelt_as_value=True, cost=literals.cost)
 
 
 def _states_a_type(node: Node, scope: Scope) -> bool:
@@ -98,7 +98,13 @@ def ephemeral_component(ephemeral: Ephemeral, constants: Constants) -> Component
     does = Function.of(ephemeral.name, (), NodeValue(erase(type_)))
     drawn = _distribution(ephemeral.distribution, type_, constants)
     return Component(
-        ephemeral.name, Kind.EPHEMERAL, type_, does, ephemeral.span, distribution=drawn
+        ephemeral.name,
+        Kind.EPHEMERAL,
+        type_,
+        does,
+        ephemeral.span,
+        distribution=drawn,
+        cost=ephemeral.cost,
     )
 
 

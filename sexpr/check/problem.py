@@ -16,7 +16,7 @@ from ..syntax.forms import Form, Keyword, Node, Symbol
 from ..syntax.names import fold
 from ..syntax.source import Span
 from ..typed.expressions import Expression, Host, Variable
-from ..typed.problem import CaseSource, Limits, Output, Rows, State, Suite
+from ..typed.problem import CaseSource, Forbidden, Limits, Output, Rows, State, Suite
 from ..typed.vocabulary import Kind
 from .body import Body, check_definition, check_instances
 from .branches import Plan, plan_branches
@@ -94,6 +94,7 @@ def check(
         hosts=tuple(c.function for c in available.primitives if isinstance(c.function, Host)),
         strategies={each.name: _spec(each) for each in declarations.all(d.Strategy)},
         unreachable=tuple(name for name in dict.fromkeys(own) if name not in held),
+        forbidden=_forbidden(declarations),
         idle_error=harness.span if harness and error and not runs_program(error) else None,
         scope=scope,
     )
@@ -175,6 +176,12 @@ def _value_of(variable: Variable, node: Node, permissions: Permissions) -> Expre
     expression = body.whole([node], variable.type)
     permissions.check(body.uses, f"the {variable.role.name.lower()} `{variable.name}`")
     return expression
+
+
+def _forbidden(declarations: d.Declarations) -> Forbidden:
+    nameable = d.Primitive, d.Host, d.Use, d.Ephemeral, d.Adf, d.Input, d.State
+    names = (each.name for each in declarations.by_key.values() if isinstance(each, nameable))
+    return Forbidden(tuple(each.pattern for each in declarations.all(d.Forbid)), tuple(names))
 
 
 def _spec(strategy: d.Strategy) -> Form:

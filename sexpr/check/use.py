@@ -37,7 +37,8 @@ def builtin_component(use: Use, type_: Type) -> Component:
         parameters, result, body = _connective(name, type_)
     else:
         parameters, result, body = _plain(name, type_, use)
-    return Component(name, Kind.PRIMITIVE, result, Function.of(name, parameters, body), use.span)
+    does = Function.of(name, parameters, body)
+    return Component(name, Kind.PRIMITIVE, result, does, use.span, cost=use.cost)
 
 
 Made = tuple[tuple[Variable, ...], Type, Expression]

@@ -50,6 +50,7 @@ def build_vocabulary(plan: Plan, limits: Limits, diagnostics: Diagnostics) -> Vo
                     function_of(component, slot.type == ANY),
                     component.value,
                     component.distribution,
+                    component.cost,
                 )
                 symbols.append(symbol)
     with diagnostics:

@@ -13,6 +13,8 @@ from ..syntax.source import Source, Span
 class Declaration:
     name: str
     span: Span
+    cost: int = field(default=1, kw_only=True)
+    """How many nodes each use of it in a program counts as."""
 
     @property
     def key(self) -> object:
@@ -103,6 +105,11 @@ class Use(Overloadable):
 class Literals(Overloadable):
     items: tuple[Node, ...]
     """The values of the literals, perhaps after their type."""
+
+
+@dataclass(frozen=True, eq=False)
+class Forbid(Overloadable):
+    pattern: Node
 
 
 @dataclass(frozen=True, eq=False)

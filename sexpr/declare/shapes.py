@@ -8,7 +8,7 @@ Types, expressions and the names inside them stay as they were written, for the 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 
 from ..syntax.diagnostics import error
 from ..syntax.files import Files
@@ -19,8 +19,10 @@ from . import declarations as d
 from .columns import column_names, encoding_in
 
 MAX_PARAMETERS = 64
+MAX_COST = 100
 
 LIMIT_NAMES = [field.name for field in fields(Limits) if field.name != "declared"]
+_COSTED = ("primitive", "host", "use", "literals", "ephemeral", "adf")
 _SCORING = ["tolerance", "weight", "worst", "fault", "total"]
 
 Declared = Iterator[d.Declaration]
@@ -30,7 +32,25 @@ def declarations_in(node: Node, files: Files) -> list[d.Declaration]:
     if not isinstance(node, Form) or node.head is None:
         raise error("expected a declaration such as (input x Float), or ; and a comment", node.span)
     word = _WORDS.resolve(node.head.name, node.head.span, "declaration")
+    if word in _COSTED:
+        node, cost = _split_cost(node)
+        return [replace(each, cost=cost) for each in _SHAPES[word](node)]
     return list(declare_input(node, files) if word == "input" else _SHAPES[word](node))
+
+
+def _split_cost(form: Form) -> tuple[Form, int]:
+    """The form without its `:cost N`, and N."""
+    items = form.items
+    places = [k for k, n in enumerate(items) if isinstance(n, Keyword) and n.name.lower() == "cost"]
+    if not places:
+        return form, 1
+    place, *others = places
+    if others:
+        raise error(":cost is given twice", items[others[0]].span)
+    match items[place + 1 :]:
+        case [Constant(cost), *rest] if type(cost) is int and 1 <= cost <= MAX_COST:
+            return Form((*items[:place], *rest), form.span), cost
+    raise error(f"expected :cost N, with a whole number from 1 to {MAX_COST}", items[place].span)
 
 
 def declare_type(form: Form) -> Declared:
@@ -138,6 +158,13 @@ def declare_ephemeral(form: Form) -> Declared:
             yield d.Ephemeral(name, span, type_, distribution)
         case _:
             raise form.usage("(ephemeral NAME TYPE (uniform LOW HIGH))")
+
+
+def declare_forbid(form: Form) -> Declared:
+    if not form.arguments:
+        raise form.usage("(forbid PATTERN…), as in (forbid (- #a #a))")
+    for pattern in form.arguments:
+        yield d.Forbid("forbid", pattern.span, pattern)
 
 
 def declare_adf(form: Form) -> Declared:
@@ -273,6 +300,7 @@ _SHAPES: dict[str, Callable[[Form], Declared]] = {
     "use": declare_use,
     "literals": declare_literals,
     "ephemeral": declare_ephemeral,
+    "forbid": declare_forbid,
     "adf": declare_adf,
     "main": declare_main,
     "library": declare_library,

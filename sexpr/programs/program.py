@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..abi import OPCODE, VALUE
+from ..errors import Error
 from ..typed.vocabulary import Kind, Symbol
 from ..types import Value
 from .calls import Caller
@@ -56,6 +57,25 @@ class Program:
     def size(self) -> int:
         """The number of nodes in all the branches."""
         return len(self.ops)
+
+    @cached_property
+    def cost(self) -> int:
+        """The size, with each node counted as often as its `:cost` says."""
+        symbols = self._problem.vocabulary.symbols
+        return sum(symbols[op].cost for op in self.ops.tolist())
+
+    @cached_property
+    def forbidden_pattern(self) -> str | None:
+        """A pattern of `forbid` that it holds. No parsed program or search's result holds one."""
+        patterns = self._problem.patterns
+        found = patterns.held_by(self.ops.tolist(), self.values.tolist()) if patterns else None
+        return found.span.source.text[found.span.start : found.span.end] if found else None
+
+    def allowed(self, origin: str = "the program") -> Program:
+        """The program itself, or an error if it holds a forbidden pattern."""
+        if pattern := self.forbidden_pattern:
+            raise Error(f"{origin} holds the pattern {pattern}, which the problem forbids")
+        return self
 
     @property
     def height(self) -> int:
@@ -104,7 +124,7 @@ class Program:
         return program_html(self)
 
     def __reduce__(self) -> tuple[Callable[..., Program], tuple[object, ...]]:
-        return type(self._problem).parse, (self._problem, str(self))
+        return type(self._problem)._parse, (self._problem, str(self))
 
     @cached_property
     def _caller(self) -> Caller:

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import TypeAlias
 
-from ..syntax.forms import Form
+from ..syntax.forms import Form, Node
 from ..syntax.source import Span
 from ..types import INT, UNIT, Scalar, Type, Value, erase
 from .expressions import Begin, Expression, Function, Host, Literal, Variable
@@ -138,6 +138,15 @@ class Suite:
     limits: Limits
 
 
+@dataclass(frozen=True)
+class Forbidden:
+    """The patterns of `forbid` as they were written, since they are in the notation of programs."""
+
+    patterns: tuple[Node, ...] = ()
+    names: tuple[str, ...] = ()
+    """All that they may name, which includes what no program of this problem can hold."""
+
+
 @dataclass(frozen=True, eq=False)
 class CheckedProblem:
     inputs: tuple[Variable, ...]
@@ -160,6 +169,7 @@ class CheckedProblem:
     """The problem's settings for each strategy that it names, merged across includes."""
     unreachable: tuple[str, ...] = ()
     """The primitives that no program can hold."""
+    forbidden: Forbidden = Forbidden()
     idle_error: Span | None = None
     """The place of an `error` form that never runs the program."""
 

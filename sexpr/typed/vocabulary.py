@@ -90,6 +90,8 @@ class Symbol:
     """A literal's value."""
     distribution: Distribution | None = None
     """Where an ephemeral's value is drawn from."""
+    cost: int = 1
+    """How many nodes it counts as, wherever a smaller program is preferred."""
 
 
 @dataclass(frozen=True, eq=False)

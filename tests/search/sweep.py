@@ -42,6 +42,9 @@ PROBLEMS = TEXTS | {
         (cases (sample 3 :seed 1 (x (uniform 0 40))))""",
     "wide": f"""(input x Int) (output y Int (* x x x)) (use Int +) (cases (rows (2) (3) (5)))
         (primitive (many {" ".join(f"(p{k} Int)" for k in range(40))}) Int (- p0 p39))""",
+    "text, costs and patterns": """(input s String) (output y String (append (sort s) "!"))
+        (use String append :cost 3) (use String sort) (ephemeral k String (examples))
+        (forbid (sort (# (sort #))) (append a a) (append k k)) (cases (rows ("ba") ("")))""",
     "state": '(include "santa-fe.sexp")',
 }
 

@@ -24,6 +24,7 @@ from ...plotting.canvas import (
     scale_to_errors,
 )
 from ...results.result import Result, require_result
+from ...results.wording import measure_of
 from ...settings.arguments import require
 
 if TYPE_CHECKING:
@@ -87,18 +88,21 @@ def front(result: Result, axes: Axes | None = None) -> Figure:
     )
     if len(programs) < 2:
         raise NothingToPlot("the front holds only the best program")
-    sizes = [program.size for program in programs]
+    sizes = [program.cost for program in programs]
     errors = {"training": drawable([each.score.error for each in result.front + result.larger])}
     if problem.holdout:
         errors["holdout"] = drawable(
             [s.error for s in problem.score_all(programs, problem.holdout)]
         )
-    axes = canvas("Error against size", "nodes", "error", axes)
+    measure = measure_of(programs)
+    axes = canvas(
+        f"Error against {measure}", "nodes" if measure == "size" else measure, "error", axes
+    )
     scale_to_errors(axes, [*errors.values()])
     for (name, line), colour in zip(errors.items(), (BLUE, ORANGE), strict=False):
         axes.step(sizes, line, "o-", where="post", color=colour, ms=4, linewidth=1.3, label=name)
     if result.larger:
-        axes.axvline(result.program.size, color=GREY, linewidth=1, linestyle=":", label="result")
+        axes.axvline(result.program.cost, color=GREY, linewidth=1, linestyle=":", label="result")
     count_along(axes.xaxis)
     legend(axes)
     return figure_of(axes)

@@ -22,14 +22,14 @@ from sexpr.runtime.nearness import MOST_CREDIT
 from ...engine.trial import Trial
 from ...jit import Floats, Ints, Struct, kernel
 from ...numeric.random import below, uniform
-from ...operators.editing import fits, splice
+from ...operators.editing import may_splice, splice
 from ...operators.moves import Moves, draw_move
 from ...operators.soft_typing import SoftTypes, mismatches
 from ...selection.lexicase import CaseFilter, filter_by_cases
 from ...trees.grammar import add_random
 from ...trees.pool import Member, Pool, case_errors, clear, drop_last, have_equal_rows, put
 from ...trees.seen import Seen, keep_if_new
-from ...trees.tree import Tree, branch, program, size
+from ...trees.tree import Tree, branch, cost, cost_of, program
 from .goals import WHOLE, Goals, add_for_goal, may_edit, nth_branch
 
 MEMBERS = 28
@@ -53,21 +53,21 @@ class Climb(Struct):
     losses: Floats
     is_graded: bool
     """Whether rows give credit for nearness, so that a loss is not the error."""
-    least_sizes: Ints
-    """For each member, the size of the smallest program that has had its errors."""
+    least_costs: Ints
+    """For each member, the least cost of a program that has had its errors."""
     seen: Seen
     is_free: bool
     """Whether its cap rises as it goes on."""
     goal: int
     cap: float
-    """The most nodes in a branch. One that is larger already may only shrink."""
+    """The most that a branch may cost. One that is larger already may only shrink."""
     age: int
     """How many candidates it has taken in."""
     improved_at: int
     loss: float
     hits: int
-    size: int
-    """The size of the program that last made progress, whose loss and hits are given too."""
+    cost: int
+    """The cost of the program that last made progress, whose loss and hits are given too."""
     is_solved: bool
     sample_edition: int
     goals_edition: int
@@ -79,7 +79,7 @@ class Climb(Struct):
         super().__init__(
             population=trial.pool(MEMBERS),
             losses=np.zeros(MEMBERS),
-            least_sizes=np.zeros(MEMBERS, np.int64),
+            least_costs=np.zeros(MEMBERS, np.int64),
             seen=Seen(),
             is_free=is_free,
         )
@@ -110,7 +110,7 @@ def forget(climb: Climb) -> None:
     """Empty the population, and let any program be tried again."""
     clear(climb.population)
     climb.seen.era += 1
-    climb.loss, climb.hits, climb.size, climb.is_solved = math.inf, 0, 0, False
+    climb.loss, climb.hits, climb.cost, climb.is_solved = math.inf, 0, 0, False
 
 
 @kernel
@@ -132,7 +132,7 @@ def _add_newcomer(breeding: Breeding, climb: Climb, trial: Trial) -> None:
     for _ in range(_REDRAWS):
         clear(shop.draft)
         add_random(shop, shop.fresh, shop.draft)
-        is_small = shop.draft.used <= climb.cap * shop.space.branches
+        is_small = cost_of(shop.draft, 0) <= climb.cap * shop.space.branches
         if is_small and not mismatches(breeding.types, shop.space, program(shop.draft, 0)):
             break
     add_for_goal(breeding.goals, shop, climb.goal, program(shop.draft, 0), trial.batch)
@@ -153,7 +153,7 @@ def _add_child(breeding: Breeding, climb: Climb, trial: Trial) -> bool:
         clear(shop.draft)
         if not (moves.edit(moves, shop) and _is_within_cap(climb, parent, shop.cut, shop.graft)):
             continue
-        if fits(shop.space, parent, shop.cut, shop.graft):
+        if may_splice(shop, parent, shop.cut, shop.graft):
             splice(batch, parent, shop.cut, shop.graft)
             found = mismatches(breeding.types, shop.space, program(batch, 0))
             if found > inherited and uniform(trial.rng) >= _MISMATCHES_KEPT:
@@ -177,10 +177,10 @@ def _editable_part(goals: Goals, goal: int, parent: Tree, trial: Trial) -> Tree:
 
 @kernel
 def _is_within_cap(climb: Climb, parent: Tree, cut: Tree, graft: Tree) -> bool:
-    growth = size(graft) - size(cut)
-    if growth <= 0 or size(parent) + growth <= climb.cap:
+    growth = cost(graft) - cost(cut)
+    if growth <= 0 or cost(parent) + growth <= climb.cap:
         return True
-    return size(branch(parent, cut.start)) + growth <= climb.cap
+    return cost(branch(parent, cut.start)) + growth <= climb.cap
 
 
 @kernel
@@ -209,8 +209,9 @@ def take_in(climb: Climb, trial: Trial, scored: Pool, child: int) -> None:
             _admit(climb, scored, child, loss)
         else:
             _compete(climb, twin, trial, scored, child)
-    if _is_progress(climb, member, loss, solves):
-        climb.loss, climb.size, climb.is_solved = loss, member.size, solves
+    nodes = cost_of(scored, child)
+    if _is_progress(climb, member, loss, nodes, solves):
+        climb.loss, climb.cost, climb.is_solved = loss, nodes, solves
         climb.hits, climb.improved_at = member.hits, climb.age
 
 
@@ -226,9 +227,9 @@ def _loss(climb: Climb, scored: Pool, child: int) -> float:
 
 
 @kernel
-def _is_progress(climb: Climb, member: Member, loss: float, solves: bool) -> bool:
+def _is_progress(climb: Climb, member: Member, loss: float, nodes: int, solves: bool) -> bool:
     if climb.is_solved:
-        return solves and member.size < climb.size
+        return solves and nodes < climb.cost
     gain = _FREE_LEAST_GAIN if climb.is_free else 0.0 if member.hits > climb.hits else _LEAST_GAIN
     return solves or loss + gain * abs(loss) < climb.loss
 
@@ -248,9 +249,9 @@ def _twin_of(population: Pool, scored: Pool, child: int) -> int:
 @kernel
 def _compete(climb: Climb, twin: int, trial: Trial, scored: Pool, child: int) -> None:
     """Replace the twin with the child if that is no larger, or by luck if it is a little larger."""
-    nodes, slack = scored.members[child].size, _SOLVED_SLACK if climb.is_solved else _SLACK
-    least = climb.least_sizes[twin] = min(climb.least_sizes[twin], nodes)
-    is_smaller = nodes <= climb.population.members[twin].size
+    nodes, slack = cost_of(scored, child), _SOLVED_SLACK if climb.is_solved else _SLACK
+    least = climb.least_costs[twin] = min(climb.least_costs[twin], nodes)
+    is_smaller = nodes <= cost_of(climb.population, twin)
     if is_smaller or (nodes <= least + slack and uniform(trial.rng) < _drift(climb)):
         put(climb.population, twin, scored, child)
 
@@ -273,7 +274,7 @@ def _admit(climb: Climb, scored: Pool, child: int, loss: float) -> None:
         if loss > climb.losses[place]:
             return
     put(population, place, scored, child)
-    climb.losses[place], climb.least_sizes[place] = loss, scored.members[child].size
+    climb.losses[place], climb.least_costs[place] = loss, cost_of(scored, child)
 
 
 @kernel

@@ -27,8 +27,8 @@ _NO_ADF = -1
 
 class Goal(Struct):
     error: float
-    size: int
-    """The size of the assembly's program for this goal, whose error is given too."""
+    cost: int
+    """The cost of the assembly's program for this goal, whose error is given too."""
     is_solved: bool
     work: int
 
@@ -130,16 +130,16 @@ def add_assembled(goals: Goals, goal: int, source: Tree, branches: int, pool: Po
 
 
 @kernel
-def is_better(record: Goal, member: Member, solves: bool) -> bool:
+def is_better(record: Goal, member: Member, cost: int, solves: bool) -> bool:
     """Whether a program beats a goal's record: as a smaller solution, or else by its error."""
     if solves or record.is_solved:
-        return solves and (not record.is_solved or member.size < record.size)
+        return solves and (not record.is_solved or cost < record.cost)
     return member.error < record.error
 
 
 @kernel
-def note_score(record: Goal, member: Member, solves: bool) -> None:
-    record.error, record.size, record.is_solved = member.error, member.size, solves
+def note_score(record: Goal, member: Member, cost: int, solves: bool) -> None:
+    record.error, record.cost, record.is_solved = member.error, cost, solves
 
 
 @kernel

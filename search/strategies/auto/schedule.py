@@ -34,7 +34,7 @@ from ...engine.work import SECOND
 from ...jit import Floats, Steps, coroutine, kernel
 from ...selection.lexicase import fit_cases
 from ...trees.pool import UNSCORED, Pool, add, clear, has_room
-from ...trees.tree import program
+from ...trees.tree import cost_of, program
 from .climb import MEMBERS, Breeding, Climb, add_candidate, forget, take_in
 from .goals import WHOLE, Goals, add_assembled, add_for_goal, find_callers, is_better, note_score
 
@@ -158,8 +158,8 @@ def _review(state: Schedule, trial: Trial) -> Steps[None]:
         add_for_goal(goals, trial.shop, state.next_goal, program(goals.assembly, 0), trial.batch)
         trial.focus, trial.is_draft = state.next_goal, state.next_goal != WHOLE
         yield
-        member = state.scored.members[0]
-        note_score(goals.each[state.next_goal], member, member.hits == trial.sample.count)
+        member, cost = state.scored.members[0], cost_of(state.scored, 0)
+        note_score(goals.each[state.next_goal], member, cost, member.hits == trial.sample.count)
         state.next_goal += 1
     if goals.assembly.count:
         find_callers(goals)
@@ -177,7 +177,7 @@ def _add_known_programs(state: Schedule, trial: Trial) -> bool:
         climb.sample_edition = trial.sample.edition
     elif climb.is_free and has_arrivals(trial):
         add_for_goal(goals, trial.shop, climb.goal, program(trial.arrivals, trial.arrived), batch)
-        state.first_cap = max(state.first_cap, batch.used + _FREE_CAP)
+        state.first_cap = max(state.first_cap, cost_of(batch, 0) + _FREE_CAP)
         trial.arrived += 1
     elif climb.is_free and climb.population.count == 0 and goals.each[climb.goal].is_solved:
         add_for_goal(goals, trial.shop, climb.goal, program(goals.assembly, 0), batch)
@@ -191,10 +191,10 @@ def _take_in_batch(state: Schedule, trial: Trial) -> bool:
     record, was_solved = goals.each[climb.goal], goals.each[climb.goal].is_solved
     for child in range(scored.count):
         take_in(climb, trial, scored, child)
-        member = scored.members[child]
+        member, cost = scored.members[child], cost_of(scored, child)
         solves = member.hits == trial.sample.count and not trial.sample.is_refuted
-        if (solves or climb.goal != WHOLE) and is_better(record, member, solves):
-            note_score(record, member, solves)
+        if (solves or climb.goal != WHOLE) and is_better(record, member, cost, solves):
+            note_score(record, member, cost, solves)
             clear(state.champion)
             add(state.champion, scored, child)
     work, state.charged = trial.work - state.charged, trial.work
@@ -219,7 +219,7 @@ def _is_turn_over(state: Schedule, trial: Trial) -> bool:
 def _has_stalled(state: Schedule, climb: Climb) -> bool:
     """Whether a climb has gone without progress for longer than its patience."""
     if climb.is_free:
-        edits = state.symbols * max(climb.size, _FREE_NODES)
+        edits = state.symbols * max(climb.cost, _FREE_NODES)
         patience = _FREE_TRIES * edits + _FREE_GRACE * climb.improved_at + _FREE_WARM_UP
     else:
         patience = _TRIES * state.symbols * climb.cap + _GRACE * climb.improved_at
@@ -261,7 +261,7 @@ def _is_outdated(state: Schedule, climb: Climb) -> bool:
         return True
     if not record.is_solved:
         return False
-    is_shrinking = climb.is_free and climb.is_solved and climb.size <= record.size
+    is_shrinking = climb.is_free and climb.is_solved and climb.cost <= record.cost
     return not (is_shrinking and goals.each[WHOLE].is_solved)
 
 
@@ -289,7 +289,7 @@ def _restart(state: Schedule, trial: Trial) -> None:
 def _choose_cap(state: Schedule, climb: Climb) -> None:
     """Take the cap that is furthest behind its share, of those below the goal's solution."""
     record = state.breeding.goals.each[climb.goal]
-    largest = max(record.size - 1, 1) if record.is_solved else math.inf
+    largest = max(record.cost - 1, 1) if record.is_solved else math.inf
     least, weight, cap = math.inf, 1.0, _FIRST_CAP
     for account in range(climb.goal * _CAPS, (climb.goal + 1) * _CAPS):
         if weight * state.spent[account] < least:
@@ -311,7 +311,7 @@ def _neediest_goal(goals: Goals) -> int:
         record = goals.each[goal]
         work = float(record.work if goal != WHOLE else _WHOLE_WEIGHT * record.work + 1)
         if record.is_solved:
-            work = work / record.size if goals.each[WHOLE].is_solved else math.inf
+            work = work / record.cost if goals.each[WHOLE].is_solved else math.inf
         if work < least:
             chosen, least = goal, work
     return chosen

@@ -28,10 +28,12 @@ from ...engine.trial import Trial, add_newcomer, fit_rows, has_arrivals
 from ...engine.work import SECOND
 from ...jit import Floats, Steps, coroutine, kernel
 from ...numeric.random import below, uniform
-from ...operators.editing import fits, splice
+from ...operators.editing import may_splice, splice
 from ...operators.moves import Moves, make_move
+from ...settings.spec import MOST
+from ...trees.patterns import is_forbidden
 from ...trees.pool import Pool, clear, has_room
-from ...trees.tree import Tree, program
+from ...trees.tree import Tree, cost_of, program
 from ..practical import CASES_FOR_A_NODE, MOST_SIZE_PENALTY
 from .arithmetic import loosen
 from .climbs import LEAST_GAIN, Climb, has_stalled, note_cost, restart
@@ -179,7 +181,7 @@ def _tune(state: FormulaSearch, trial: Trial) -> Steps[bool]:
             return True
         share_kept = yield from _step(state, trial)
         hope = child.error * (share_kept * share_kept) ** 2  # after four more such steps
-        if not (hope < error_to_beat(state.by_size, child.size) or _solves(state, trial)):
+        if not (hope < error_to_beat(state.by_size, _size(state)) or _solves(state, trial)):
             return False
 
 
@@ -264,19 +266,19 @@ def _select(state: FormulaSearch, trial: Trial) -> Tree:
 def _edit(state: FormulaSearch, trial: Trial) -> bool:
     """Make a child of the workshop's parent the tuner's subject."""
     shop, arithmetic, subject = trial.shop, state.scaling.arithmetic, state.tuner.subject
-    largest = _sketch_size(state, trial) if state.is_sketch else shop.space.largest
+    largest = _sketch_size(state, trial) if state.is_sketch else MOST
     if state.solution.count:
-        largest = state.solution.used - 1
+        largest = cost_of(state.solution, 0) - 1
     for _ in range(_REDRAWS):
         clear(shop.draft)
         if arithmetic.can_scale and uniform(trial.rng) < _LOOSENINGS:
             found = loosen(arithmetic, shop)
         else:
             found = make_move(state.moves, shop)
-        if found and fits(shop.space, shop.parent, shop.cut, shop.graft):
+        if found and may_splice(shop, shop.parent, shop.cut, shop.graft):
             clear(subject)
             splice(subject, shop.parent, shop.cut, shop.graft)
-            if subject.used <= largest:
+            if cost_of(subject, 0) <= largest:
                 return True
     return False
 
@@ -287,7 +289,7 @@ def _sketch_size(state: FormulaSearch, trial: Trial) -> int:
     size = _SKETCH_SIZES[(state.sketches + 1) % len(_SKETCH_SIZES)] * trial.shop.space.branches
     leader = trial.archive.leader
     is_sure = trial.is_solved and leader.doubt == 0
-    return min(size, leader.pool.members[0].size - 1) if is_sure else size
+    return min(size, leader.cost - 1) if is_sure else size
 
 
 @kernel
@@ -299,7 +301,7 @@ def _solves(state: FormulaSearch, trial: Trial) -> bool:
 def _is_promising(state: FormulaSearch, trial: Trial, hope: float) -> bool:
     """Whether the subject solves, or would be the best of its size with the error hoped for."""
     child = state.tuner.subject.members[0]
-    may_win = _solves(state, trial) or hope <= error_to_beat(state.by_size, child.size)
+    may_win = _solves(state, trial) or hope <= error_to_beat(state.by_size, _size(state))
     return may_win and child.error != math.inf
 
 
@@ -307,10 +309,16 @@ def _is_promising(state: FormulaSearch, trial: Trial, hope: float) -> bool:
 def _has_settled(state: FormulaSearch, share_left: float) -> bool:
     """Whether more steps would gain too little. What may be a record is tuned further."""
     child = state.tuner.subject.members[0]
-    cost = _cost(state, child.error * share_left, child.size)
-    least_gain = _POLISHED if cost < state.records[bin_of(child.size)] else _ROUGH
+    cost = _cost(state, child.error * share_left, _size(state))
+    least_gain = _POLISHED if cost < state.records[bin_of(_size(state))] else _ROUGH
     may_step = state.steps < _MOST_STEPS and state.failures < _MOST_FAILURES
     return not (may_step and share_left < 1.0 - least_gain)
+
+
+@kernel
+def _size(state: FormulaSearch) -> int:
+    """The subject's nodes, each counted as often as its `:cost` says."""
+    return cost_of(state.tuner.subject, 0)
 
 
 @kernel
@@ -322,15 +330,17 @@ def _cost(state: FormulaSearch, error: float, size: int) -> float:
 def _is_worth_reporting(state: FormulaSearch, trial: Trial) -> bool:
     """Keep the tuned subject, and tell whether it is a shorter solution or a record."""
     tuner, child = state.tuner, state.tuner.subject.members[0]
+    if is_forbidden(trial.shop.matcher, program(tuner.subject, 0)):
+        return False
     if _solves(state, trial) and not trial.sample.is_refuted:
-        if state.solution.count and child.size >= state.solution.used:
+        if state.solution.count and _size(state) >= cost_of(state.solution, 0):
             return False
         clear(state.solution)
         add_rounded(tuner, state.solution)
         state.edits_end = trial.processed + _EDITS * child.size
         return True
     offer(state.by_size, tuner.subject)
-    cost, size_bin = _cost(state, child.error, child.size), bin_of(child.size)
+    cost, size_bin = _cost(state, child.error, _size(state)), bin_of(_size(state))
     if not state.is_sketch:
         note_cost(state.climb, trial, cost)
     if cost < state.records[size_bin] and not child.faults:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...jit import Floats, Ints, Struct, kernel
 from ...trees.pool import Pool, clear, put
+from ...trees.tree import cost_of
 
 BINS = 64
 _EMPTY = -1
@@ -49,7 +50,7 @@ def empty(by_size: SizeArchive) -> None:
 @kernel
 def offer(by_size: SizeArchive, pool: Pool) -> None:
     """The pool's first program takes its bin if it is better than the holder."""
-    size_bin, error, members = bin_of(pool.members[0].size), pool.members[0].error, by_size.members
+    size_bin, error, members = bin_of(cost_of(pool, 0)), pool.members[0].error, by_size.members
     if by_size.holders[size_bin] == _EMPTY:
         by_size.holders[size_bin] = members.count
     elif error >= members.members[by_size.holders[size_bin]].error:

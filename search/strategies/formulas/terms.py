@@ -16,7 +16,7 @@ from ...engine.trial import Trial
 from ...jit import Floats, Ints, Struct, kernel
 from ...jit.intrinsics import dot
 from ...numeric.random import below
-from ...operators.editing import fits, splice
+from ...operators.editing import may_splice, splice
 from ...operators.moves import Moves, make_move
 from ...trees.pool import Pool, case_errors, clear, enrol
 from ...trees.space import Space
@@ -86,7 +86,7 @@ def propose_terms(scaling: LinearScaling, moves: Moves, trial: Trial) -> None:
         whole = program(batch, below(shop.rng, max(scaling.old, 1)))
         shop.parent = branch(whole, whole.end - 1)
         clear(shop.draft)
-        if make_move(moves, shop) and fits(shop.space, whole, shop.cut, shop.graft):
+        if make_move(moves, shop) and may_splice(shop, whole, shop.cut, shop.graft):
             splice(batch, whole, shop.cut, shop.graft)
     trial.is_draft = trial.wants_outputs = True
 

@@ -62,7 +62,7 @@ def test_eval_takes_text_a_file_or_stdin(sexpr):
     Path("best.txt").write_text("\ufeffd0\r\n")
     Path("d0").write_text("d1 is not what was meant")
     expected = {"error": 24, "hits": 40, "cases": 64, "faults": 0}
-    expected |= {"solved": False, "size": 1, "height": 0}
+    expected |= {"solved": False, "size": 1, "cost": 1, "height": 0}
     for program in "d0", "best.txt", "-":
         assert sexpr("eval", "mux6", program, "--json", stdin="d0").json == expected
 
