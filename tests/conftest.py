@@ -1,3 +1,4 @@
+import os
 import signal
 import sys
 from pathlib import Path
@@ -25,5 +26,8 @@ def memory_cap(request):
 
 
 def pytest_configure():
-    """A shell's background job ignores Ctrl-C, and so would every command that the tests start."""
+    """Keeps the shell that started the tests from changing what the commands do."""
+    # A background job ignores Ctrl-C, and so would every command that the tests start.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    for name in ("COLUMNS", "LINES", "FORCE_COLOR", "NO_COLOR", "TTY_COMPATIBLE"):
+        os.environ.pop(name, None)
