@@ -41,8 +41,9 @@
 (primitive (range (below Int)) (Vector Int) (range 0 below 1))
 (primitive (range (from Int) (below Int)) (Vector Int) (range from below 1))
 (primitive (range (from Int) (below Int) (step Int)) (Vector Int)
+  (when (if (< step 0) (<= from below) (>= from below)) (return []))
   (let ((span (if (< step 0) (- from below) (- below from)))
-        (out (make-vector (if (> span 0) (+ (/ (- span 1) (abs step)) 1) 0) from)))
+        (out (make-vector (+ (unsigned/ (- span 1) (abs step)) 1) from)))
     (for (k 0 (length out)) (put! out k (+ from (* k step))))
     out))
 (primitive (indices (s (Seq T))) (Vector Int) (range (length s)))
@@ -111,7 +112,7 @@
 ;; Every way to choose that many items, in their order.
 (primitive (combinations (s (Vector T)) (size Int)) (Vector (Vector T))
   (let ((out (the (Vector (Vector T)) [])) (spare (- (length s) size)))
-    (when (< spare 0) (return out))
+    (when (> size (length s)) (return out))
     (let ((chosen (range (- (positive (+ size 1)) 1))))
       (while true
         (let ((items (the (Vector T) [])) (place (- size 1)))

@@ -27,6 +27,9 @@ def export(
     with_error: Annotated[
         bool, typer.Option("--with-error", help="In Python, add the problem's error form.")
     ] = False,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="In Python, keep the limits and faults of the library.")
+    ] = False,
     root: RootOption = None,
 ) -> None:
     """Print a program as standalone Python, sympy, LaTeX or Graphviz."""
@@ -37,7 +40,7 @@ def export(
     parsed = load_program(problem, program, root)
     match to:
         case Language.PYTHON:
-            text = to_python(parsed, with_error=with_error)
+            text = to_python(parsed, with_error=with_error, exact=exact)
         case Language.SYMPY:
             text = to_sympy_module(parsed)
         case Language.LATEX:

@@ -7,6 +7,7 @@ import inspect
 import textwrap
 from collections.abc import Callable
 from functools import cache
+from types import ModuleType
 from typing import Any
 
 from ..builtins.registry import EXPORTED
@@ -54,9 +55,14 @@ def _broken(node: ast.expr, indent: str, used: int = 0) -> str:
     return f"(\n{textwrap.indent(filled, inner)}\n{indent})"
 
 
-def runtime_for(code: str) -> list[str]:
-    """The imports, as one piece, and then the definitions that the code needs."""
-    statements = _runtime() | {name: _definition(each) for name, each in EXPORTED.items()}
+def runtime_for(code: str, *modules: ModuleType) -> list[str]:
+    """The imports, as one piece, and then the definitions that the code needs.
+
+    They come from the runtime, the builtins' Python forms, and any other `modules`.
+    """
+    statements = _statements(runtime) | {name: _definition(each) for name, each in EXPORTED.items()}
+    for module in modules:
+        statements |= _statements(module)
     wanted: set[str] = set()
     pending = _names(ast.parse(code))
     while new := (pending & statements.keys()) - wanted:
@@ -64,13 +70,16 @@ def runtime_for(code: str) -> list[str]:
         pending = set().union(*(_names(statements[name][0]) for name in new))
     chosen = [pair for name, pair in statements.items() if name in wanted]
     imports = [text for node, text in chosen if isinstance(node, ast.Import | ast.ImportFrom)]
-    return ["\n".join(imports), *(text for _, text in chosen if text not in imports)]
+    return [
+        "\n".join(sorted(imports, key=lambda text: (text.startswith("from"), text))),
+        *(text for _, text in chosen if text not in imports),
+    ]
 
 
 @cache
-def _runtime() -> dict[str, tuple[ast.stmt, str]]:
-    """Each top-level statement of the runtime with its text, by the name that it defines."""
-    source = inspect.getsource(runtime)
+def _statements(owner: ModuleType) -> dict[str, tuple[ast.stmt, str]]:
+    """Each top-level statement of a module with its text, by the name that it defines."""
+    source = inspect.getsource(owner)
     lines = source.splitlines()
     statements: dict[str, tuple[ast.stmt, str]] = {}
     for node in ast.parse(source).body:
@@ -79,7 +88,7 @@ def _runtime() -> dict[str, tuple[ast.stmt, str]]:
         match node:
             case ast.Import(names=[only]):
                 statements[only.name] = node, text
-            case ast.ImportFrom(module=module, names=names):
+            case ast.ImportFrom(module=module, names=names, level=0):
                 for each in names:
                     statements[each.name] = node, f"from {module} import {each.name}"
             case ast.FunctionDef(name) | ast.ClassDef(name) | ast.AnnAssign(ast.Name(name)):

@@ -84,7 +84,7 @@ def _expression(
     if node.symbol.kind is Kind.LAMBDA:
         return Lambda(function.result, bound, children[0])
     is_leaf = node.symbol.kind not in (Kind.PRIMITIVE, Kind.ADF)
-    if not is_leaf and not _only_forwards(function):
+    if not is_leaf and not only_forwards(function):
         return Invoke(function.result, function, children)
     given = dict(zip(function.parameters, children, strict=True))
 
@@ -98,7 +98,7 @@ def _expression(
     return rewrite(function.body, fill)
 
 
-def _only_forwards(function: Function) -> bool:
+def only_forwards(function: Function) -> bool:
     """Whether putting arguments in place of parameters would run each just as the call does."""
     body, parameters = function.body, function.parameters
     used = tuple(_forwarded(part) for part in parts(body) if not isinstance(part, Literal))

@@ -14,7 +14,9 @@ from typing import TYPE_CHECKING
 
 from ..errors import Error
 from ..typed.expressions import Function, Variable
+from . import everyday
 from .bodies import Body
+from .idiomatic import idiomatic_function
 from .layout import runtime_for, tidy
 from .module import Module
 from .needs import Needs
@@ -27,18 +29,21 @@ _USUAL_FRAMES = 700
 _RUN_CLASS = 'class Run:\n    """One case: its inputs, and the state that programs change."""'
 
 
-def to_python(program: Program, *, with_error: bool = False) -> str:
+def to_python(program: Program, *, with_error: bool = False, exact: bool = False) -> str:
     """The text of a module whose `program` can be called as this one is, on single values.
 
     `with_error` adds a function `error` of the inputs and the expected outputs: the error form.
+    Without that or `exact`, a program of the standard library is written in Python's own idioms,
+    which count no steps or memory and raise Python's own exceptions.
     """
     if with_error and program.problem.checked.error is None:
         raise Error("this problem has no error form to export, as it has no output")
     try:
-        code = "\n\n\n".join(_Writer(program, with_error).definitions())
+        plain = None if exact or with_error else idiomatic_function(program)
+        code = plain or "\n\n\n".join(_Writer(program, with_error).definitions())
         with warnings.catch_warnings(action="ignore"):
             compile(code, "<export>", "exec")  # never run: this only applies Python's own limits
-        imports, *support = runtime_for(code)
+        imports, *support = runtime_for(code, everyday) if plain else runtime_for(code)
     except (SyntaxError, RecursionError, MemoryError):
         raise Error("a body in this problem is nested too deeply for Python; split it up") from None
     top = "\n\n".join(filter(None, [_heading(program), imports]))

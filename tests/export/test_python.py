@@ -43,7 +43,7 @@ def check_against_the_scorer(program, cases):
     module, checked = load(program, with_error=True), program.problem.checked
     # The last bits of these are the platform's; they are tested apart.
     module |= {name: ON_SCALARS[name.replace("power", "pow")] for name in ULPS}
-    alone, genome = load(program), (program.ops, program.values)
+    alone, genome = load(program, exact=True), (program.ops, program.values)
     errors = program.problem.score(program, cases).errors
     rows = zip(*(cases.column(name).tolist() for name in cases.names), strict=True)
     for case, row in enumerate(list(rows) or [()]):
