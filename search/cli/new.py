@@ -15,6 +15,7 @@ class Kind(StrEnum):
     BOOLEAN = auto()
     REGRESSION = auto()
     CONTROLLER = auto()
+    EXAMPLES = auto()
 
 
 def new(

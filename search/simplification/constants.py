@@ -60,12 +60,12 @@ def _with_leaf(node: Node, opcode: int, value: float | str) -> Program:
 
 
 def _expression(node: Node) -> tree.Expression | None:
-    """The subtree as an expression, unless it reads or changes anything."""
+    """The subtree as an expression, unless it reads or changes anything, or holds a lambda."""
     function = node.symbol.function
     if node.symbol.kind is Kind.EPHEMERAL:
         is_plain = erase(node.symbol.type) == function.result
         return tree.Literal(function.result, node.value) if is_plain else None
-    if not _is_closed(function):
+    if node.symbol.kind in (Kind.LAMBDA, Kind.VARIABLE) or not _is_closed(function):
         return None
     arguments = tuple(filter(None, map(_expression, node.children)))
     is_whole = len(arguments) == len(function.parameters)

@@ -18,6 +18,8 @@ from .registry import Effect, T, Trait, builtin, exported
 WRITES = Effect.HEAP | Effect.WRITES
 ALLOCATES = Effect.HEAP | Effect.ALLOCATES
 
+_SHORT = 40
+
 
 def is_index(vector: Sequence[Any], index: int) -> bool:
     return 0 <= index < len(vector)
@@ -212,8 +214,26 @@ builtin(
 
 def emit_sort(context: Context, vector: Elements) -> Val:
     heap = vector.slice(0, vector.length)
-    heapsort(context.code, heap, lambda a, b: _rank(a) < _rank(b))
+    code, is_short = context.code, heap.length <= _SHORT
+    with code.when(is_short):
+        _insertion_sort(code, heap)
+    with code.when(~is_short):
+        heapsort(code, heap, lambda a, b: _rank(a) < _rank(b))
     return heap.address
+
+
+def _insertion_sort(code: Code, items: Elements) -> None:
+    """Sort in place with no branch on the values, which is quickest for a few of them."""
+    data = items[0].address
+    with code.count(1, items.length) as end:
+        last = Var(data.at(end * items.stride), items.element)
+        carried = code.variable(last.value)
+        with code.count(0, end) as index:
+            place = Var(data.at(index * items.stride), items.element)
+            a, b = place.value, carried.value
+            is_after = _rank(a) > _rank(b)
+            place.value, carried.value = is_after.select(b, a), is_after.select(a, b)
+        last.value = carried.value
 
 
 def heapsort(code: Code, heap: Elements, is_less: Callable[[Val, Val], Val]) -> None:

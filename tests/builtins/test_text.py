@@ -1,5 +1,7 @@
 """Strings, characters and hexadecimal numbers, against Python's own."""
 
+import math
+import random
 import sys
 
 import numpy as np
@@ -115,3 +117,14 @@ def test_hexadecimal_in_rows_literals_uses_and_programs():
 )
 def test_a_file_keeps_its_own_meaning_of_a_later_word(declarations, program, wanted):
     assert repr(sexpr.loads(declarations).parse(program)()) == repr(wanted)
+
+
+@pytest.mark.parametrize(
+    "items", [[True, False], range(-9, 9), [-0.0, 0.0, 1.5, -math.inf, math.nan]]
+)
+def test_short_and_long_vectors_sort_alike(items):
+    type_ = f"(Vector {type(items[0]).__name__.capitalize()})"
+    program, draw = function(type_, type_, "(sort x)"), random.Random(0)
+    for length in (0, 1, 2, 7, 40, 41, 200):
+        vector = draw.choices(items, k=length)
+        assert repr(program(vector)) == repr(exported(program)(vector))

@@ -120,16 +120,13 @@ def _library():
     return sexpr.load(VARIED["library"])
 
 
-@pytest.mark.parametrize(
-    ("declarations", "text"),
-    [
-        ('(primitive (reverse (s String)) String (append s "!"))', "(reverse name)"),
-        ("(primitive (next (c Char)) Char (+ c 1))", "(singleton (next (first name)))"),
-        ("", "(take (ord (the Char -1)) name)"),
-    ],
-)
-def test_what_is_not_the_library_s_is_exported_exactly(declarations, text):
-    assert not check(of_type("String", declarations).parse(text), [{"name": "ab", "xs": []}])
+def test_what_is_not_the_library_s_is_exported_exactly():
+    problem = sexpr.loads("""(include "standard/characters.sexp") (input c Char) (main Char)
+        (primitive (upper (a Char)) Char (+ a 1))""")
+    for text in ("(lower (upper c))", "(lower -1)"):
+        program = problem.parse(text)
+        assert "def program(c):" in to_python(program)
+        check(program, [{"c": "A"}])
 
 
 def test_an_edited_copy_of_the_library_is_not_trusted(tmp_path):

@@ -76,6 +76,11 @@ SOLUTIONS = {
                                (- (volume l0 w0 h0) (volume l1 w1 h1)))""",
     "fibonacci": "(+ (recur (- j 1) 1) (recur (- j 2) 0))",
     "fruit": "(if (< (+ width width) height) banana (if (< width 3.5) cherry apple))",
+    "short-name": '(append (take 1 name) (append ". " (last (words name))))',
+    "slug": '(replace (lower heading) " " "-")',
+    "acronym": "(filter (fn (c) (upper? c)) (title phrase))",
+    "odd-squares": "(sum (map (fn (n) (* n n)) (filter (fn (n) (odd? n)) numbers)))",
+    "longest-run": "(length (max-by (fn (run) (length run)) (group numbers)))",
     "adder3": adder(),
     "squared-norm": "(fold numbers 0 (+ total (* item item)))",
 }

@@ -99,3 +99,12 @@ def test_a_trace_leaves_out_the_working_of_a_body(capsys):
     shown = capsys.readouterr().out
     assert '(shout s) -> "hé!"' in shown
     assert shown.count("a vector to") == shown.count("a vector to [7]") == 1
+
+
+def test_simplifying_folds_constants_but_not_the_variables_of_a_lambda():
+    problem = sexpr.loads("""(input s String) (output y String) (use String append) (use Char +)
+        (primitive (each (f (-> Char Char)) (t String)) String (string [(f (ref t 0))]))
+        (ephemeral text String (examples)) (ephemeral c Char (examples))
+        (cases (rows ("a" "b<>") ("x" "y<>")))""")
+    program = problem.parse('(append (each (fn (c) (+ c 1)) s) (append "<" ">"))')
+    assert str(search.simplify(program, passes=50)).endswith('s) "<>")')

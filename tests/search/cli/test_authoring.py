@@ -5,7 +5,7 @@ import pytest
 QUICK = ("--budget", 20_000, "--seed", 1, "--json")
 
 
-@pytest.mark.parametrize("kind", ["boolean", "regression", "controller"])
+@pytest.mark.parametrize("kind", ["boolean", "regression", "controller", "examples"])
 def test_each_starter_can_be_solved(sexpr, kind):
     assert sexpr("new", "first", "--kind", kind).code == 0
     assert sexpr("run", "first.sexp", "--seed", 1, "--json").json["solved"]
