@@ -21,7 +21,7 @@ from ..abi import LANES
 from ..emit.code import Module
 from .facts import Facts
 from .lanes.driver import lower_lanes
-from .scalar.driver import lower_scalar
+from .scalar.driver import lower_scalar, scalar_regions
 from .scratch import Regions
 from .shape import Shape
 
@@ -33,13 +33,16 @@ class Lowered(NamedTuple):
     module: Module
     """The LLVM module, which exports `score`."""
     regions: Regions
+    frame_bytes: int = 0
+    """The largest frame of a scalar job: all that its regions need to know of its code."""
 
 
 def lower(facts: Facts, shape: Shape, width: int = LANES) -> Lowered:
     module = ir.Module()
     with _room_to_recurse():
         if shape is Shape.SCALAR:
-            return Lowered(module, lower_scalar(module, facts))
+            frame_bytes = lower_scalar(module, facts)
+            return Lowered(module, scalar_regions(facts, frame_bytes), frame_bytes)
         return Lowered(module, lower_lanes(module, facts, width, packed=shape is Shape.BITS))
 
 

@@ -8,15 +8,14 @@ import numpy as np
 
 from ..abi import LANES
 from ..errors import Error
-from ..jit.forking import COMPILING
 from ..jit.machine_code import NativeCode
 from ..lower.facts import Facts
 from ..lower.job import Job
-from ..lower.module import lower
 from ..lower.scratch import SCRATCH, Demand, Regions
 from ..lower.shape import Shape, choose_shape
 from ..memory.addresses import address_of, array_at
 from ..memory.table import Columns
+from .lowering_cache import lowered_text
 
 _LINE = 64
 
@@ -48,9 +47,8 @@ class Compiled:
     def __init__(self, job: Job, width: int | None = None) -> None:
         self.job, facts = job, Facts(job)
         self.shape = Shape.SCALAR if width == 1 else choose_shape(facts)
-        with COMPILING:
-            module, self._regions = lower(facts, self.shape, width or LANES)
-        self.code = NativeCode(str(module))
+        text, self._regions = lowered_text(facts, self.shape, width or LANES)
+        self.code = NativeCode(text)
 
     def scratch(self, table: Columns, largest: int) -> Scratch:
         return Scratch(self._regions, Demand(largest, table.limits, table.image.bytes))

@@ -13,7 +13,7 @@ from ...emit.values import I64, PTR, Val
 from ...runtime.cells import byte_size, ir_type
 from ..facts import Facts
 from ..request import Request
-from ..scalar.driver import write_score_candidate
+from ..scalar.driver import scalar_regions, write_score_candidate
 from ..scratch import Demand, Regions
 from ..tally import Tally, tally_regions
 from .body import Lanes
@@ -155,7 +155,8 @@ class _Driver:
 
     def _score_case_by_case(self) -> None:
         if self.steps.matters:
-            score, self.regions = write_score_candidate(self.code.module, self.instructions.facts)
+            score, frame_bytes = write_score_candidate(self.code.module, self.instructions.facts)
+            self.regions = scalar_regions(self.instructions.facts, frame_bytes)
             status = self.code.call(score, self.request.address, self.first.value)
             self.request.give_unless_done(status)
 

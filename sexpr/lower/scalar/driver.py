@@ -27,18 +27,19 @@ MAX_STACK_BYTES = 2**28
 _WORK_PER_NODE = 2
 
 
-def lower_scalar(module: Module, facts: Facts) -> Regions:
-    score_candidate, regions = write_score_candidate(module, facts)
+def lower_scalar(module: Module, facts: Facts) -> int:
+    """Write `score`, and give the bytes of its largest frame."""
+    score_candidate, frame_bytes = write_score_candidate(module, facts)
     with Code(module, "score", I64, [PTR], exported=True) as code:
         request = Request(code, code.arguments[0])
         request.require_room()
         with code.count(0, request["count"]) as index:
             request.give_unless_done(code.call(score_candidate, request.address, index))
         code.give(Status.DONE)
-    return regions
+    return frame_bytes
 
 
-def write_score_candidate(module: Module, facts: Facts) -> tuple[IrFunction, Regions]:
+def write_score_candidate(module: Module, facts: Facts) -> tuple[IrFunction, int]:
     handlers, literals, answers = Handlers(), Literals(module), Answers(facts)
     run_cases, frame_bytes = write_run_cases(module, facts, handlers, literals, answers)
     link = write_link(module, facts, handlers, literals)
@@ -50,7 +51,7 @@ def write_score_candidate(module: Module, facts: Facts) -> tuple[IrFunction, Reg
         else:
             _run_until_fault(request, index, run_cases)
         code.give(Status.DONE)
-    return code.function, _regions(facts, frame_bytes, answers.bytes)
+    return code.function, frame_bytes
 
 
 def _run(request: Request, index: Val, run_cases: IrFunction, start: Val, count: Val | int) -> None:
@@ -89,8 +90,8 @@ def _run_until_fault(request: Request, index: Val, run_cases: IrFunction) -> Non
             code.give(Status.DONE)
 
 
-def _regions(facts: Facts, frame_bytes: int, answer_bytes: int) -> Regions:
-    job, layout = facts.job, Layout(facts)
+def scalar_regions(facts: Facts, frame_bytes: int) -> Regions:
+    job, layout, answer_bytes = facts.job, Layout(facts), Answers(facts).bytes
     recurses = facts.recursive or facts.reentered_branches
     copies_results = not job.scoring and len(job.vocabulary.results) > 1
     allocates = Effect.ALLOCATES in facts.effects or job.hosts or copies_results
