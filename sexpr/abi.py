@@ -93,6 +93,17 @@ TABLE = np.dtype(
     align=True,
 )
 
+APPLICATION = np.dtype(
+    [
+        ("function", np.int64),  # its place in the list that was compiled
+        ("count", np.int64),  # the rows: a multiple of LANES
+        ("columns", ADDRESS),  # float64[]: the operands; out: the value, then each derivative
+        ("stride", np.int64),  # from one column to the next, in numbers
+    ],
+    align=True,
+)
+"""What the compiler's other entry takes, which gives a function's values and derivatives."""
+
 
 _DOUBLE, _WORD = struct.Struct("d"), struct.Struct("q")
 

@@ -176,6 +176,8 @@ ON_SCALARS = {
     "sqrt": lambda x: math.nan if x < 0 else math.sqrt(x),
     "pow": _elementary("power"),
     **{name: _elementary(name) for name in ("exp", "log", "sin", "cos", "tan", "tanh")},
+    **{name: _elementary(name) for name in ("asin", "acos", "atan", "sinh", "cosh", "erf")},
+    **{name: _elementary(name) for name in ("asinh", "acosh", "atanh")},
     "not": operator.not_,
     "xor": operator.xor,
     "bit-and": operator.and_,

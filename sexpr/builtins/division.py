@@ -7,7 +7,7 @@ from ..emit.values import I64, Val
 from ..runtime.python import wrap
 from ..types import FLOAT, INT
 from .latex import Latex
-from .registry import builtin
+from .registry import Algebra, builtin
 
 _PROTECTED = r"\text{where } [a/b]_c \text{ is } c \text{ if } b = 0"
 
@@ -46,6 +46,7 @@ builtin(
     emit=_emit_quotient,
     folds=True,
     python=quotient,
+    numpy="np.floor_divide({0}, {1})",
     sympy="quotient_or_zero",
     latex=Latex(r"\left[\left\lfloor\frac{#}{#}\right\rfloor\right]_0", note=_PROTECTED),
     identity=1,
@@ -62,7 +63,16 @@ def modulo(a: int, b: int) -> int:
     return a % b if b else a
 
 
-builtin("mod", (INT, INT), INT, emit=_emit_modulo, python=modulo, sympy="Modulo", identity=0)
+builtin(
+    "mod",
+    (INT, INT),
+    INT,
+    emit=_emit_modulo,
+    python=modulo,
+    numpy="np.where({1} == 0, {0}, np.mod({0}, {1}))",
+    sympy="Modulo",
+    identity=0,
+)
 
 
 def protected_quotient(a: int, b: int) -> int:
@@ -75,6 +85,7 @@ builtin(
     INT,
     emit=lambda a, b: b.eq(0).select(1, _emit_quotient(a, b)),
     python=protected_quotient,
+    numpy="np.where({1} == 0, 1, np.floor_divide({0}, {1}))",
     sympy="quotient_or_one",
     latex=Latex(r"\left[\left\lfloor\frac{#}{#}\right\rfloor\right]_1", note=_PROTECTED),
     identity=1,
@@ -92,6 +103,8 @@ builtin(
     emit=operator.truediv,
     folds=True,
     python=divide,
+    numpy="np.divide({0}, {1})",
+    algebra=Algebra.QUOTIENT,
     sympy=operator.truediv,
     latex=Latex(r"\frac{#}{#}"),
     derivatives=("(/ 1 b)", "(- (/ result b))"),
@@ -109,6 +122,8 @@ builtin(
     FLOAT,
     emit=lambda a, b: b.eq(0.0).select(1.0, a / b),
     python=protected_divide,
+    numpy="np.where({1} == 0, 1.0, np.divide({0}, {1}))",
+    algebra=Algebra.QUOTIENT,
     sympy="ProtectedDivide",
     latex=Latex(r"\left[\frac{#}{#}\right]_1", note=_PROTECTED),
     derivatives=("(if (= b 0) 0 (/ 1 b))", "(if (= b 0) 0 (- (/ result b)))"),
@@ -134,6 +149,7 @@ builtin(
     FLOAT,
     emit=_emit_remainder,
     python=remainder,
+    numpy="np.mod({0}, {1})",
     sympy="Remainder",
     derivatives=("1", "(/ (- result a) b)"),
 )

@@ -20,6 +20,7 @@ builtin(
     BOOL,
     emit=operator.invert,
     python="(not {})",
+    numpy="np.logical_not({0})",
     sympy="Not",
     latex=Latex(r"\lnot #", operands=(Binding.PREFIX,)),
 )
@@ -30,6 +31,7 @@ builtin(
     emit=operator.xor,
     folds=True,
     python="({} ^ {})",
+    numpy="({0} ^ {1})",
     sympy="Xor",
     latex=infix(r"\oplus", Binding.LOGIC),
     traits=Trait.COMMUTATIVE | Trait.ASSOCIATIVE,
@@ -55,6 +57,7 @@ def _relation(
             BOOL,
             emit=emit,
             python=f"({{}} {python} {{}})",
+            numpy=f"({{0}} {python} {{1}})",
             sympy=sympy,
             latex=infix(latex, Binding.RELATION),
             traits=traits,

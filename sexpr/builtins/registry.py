@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from enum import Flag, auto
+from enum import Enum, Flag, auto
 from functools import cached_property, reduce
 from typing import Any, ParamSpec, TypeVar
 
@@ -38,6 +38,22 @@ class Trait(Flag):
     MODULAR = auto()  # once wrapped, its result is the same whether or not its arguments were
     INSPECTS = auto()  # gives only a part of its first argument, or a fact about it
     GATHERS = auto()  # several arguments stand for one vector of them
+    ODD = auto()  # f(-x) is -f(x)
+    EVEN = auto()  # f(-x) is f(x)
+
+
+class Algebra(Enum):
+    """The operation of school algebra that a builtin is, wherever that operation has a value."""
+
+    SUM = auto()
+    DIFFERENCE = auto()
+    NEGATION = auto()
+    PRODUCT = auto()
+    QUOTIENT = auto()
+    POWER = auto()
+    SQUARE_ROOT = auto()
+    EXPONENTIAL = auto()
+    LOGARITHM = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +81,8 @@ class Overload:
 
     A parameter `meter`, or `{meter}` in code, gets the case's `Meter`. Random builtins have none.
     """
+    numpy: str = ""
+    """The form for arrays: code with `{0}` and `{1}` for the arguments, and `np` for numpy."""
     sympy: str | Callable[..., Any] | None = None
     """The sympy form: an operator, or the name of a function of `sympy_functions` or of sympy."""
     latex: Latex | None = None
@@ -74,6 +92,7 @@ class Overload:
 
     Each is a body in other builtins, which calls the arguments `a` and `b` and the value `result`.
     """
+    algebra: Algebra | None = None
     traits: Trait = Trait.NONE
     identity: bool | int | float | None = None
     """The second argument with which it gives its first, if any. An integer serves for Floats."""

@@ -5,9 +5,30 @@ the same at every width and on every CPU. (Only the sign and payload of a NaN, w
 see, may differ.) Special cases are those of C. Each function states its greatest error in ulps.
 """
 
-from .exponential import exp, tanh
+from .error_function import erf
+from .exponential import cosh, exp, sinh, tanh
+from .inverses import acos, acosh, asin, asinh, atan, atanh
 from .logarithm import log, log1p, log2
 from .powers import power
 from .trigonometry import cos, sin, tan
 
-__all__ = ["cos", "exp", "log", "log1p", "log2", "power", "sin", "tan", "tanh"]
+__all__ = [
+    "acos",
+    "acosh",
+    "asin",
+    "asinh",
+    "atan",
+    "atanh",
+    "cos",
+    "cosh",
+    "erf",
+    "exp",
+    "log",
+    "log1p",
+    "log2",
+    "power",
+    "sin",
+    "sinh",
+    "tan",
+    "tanh",
+]

@@ -99,7 +99,8 @@ def _statements(owner: ModuleType) -> dict[str, tuple[ast.stmt, str]]:
 @cache
 def _definition(function: Callable[..., Any]) -> tuple[ast.stmt, str]:
     """An exported function's statement and its text, without the decorator that exports it."""
-    text = inspect.getsource(function).removeprefix("@exported\n").rstrip()
+    source = inspect.getsource(function)
+    text = "\n".join(source.splitlines()[ast.parse(source).body[0].lineno - 1 :])
     return ast.parse(text).body[0], text
 
 

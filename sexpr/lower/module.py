@@ -39,7 +39,7 @@ class Lowered(NamedTuple):
 
 def lower(facts: Facts, shape: Shape, width: int = LANES) -> Lowered:
     module = ir.Module()
-    with _room_to_recurse():
+    with room_to_recurse():
         if shape is Shape.SCALAR:
             frame_bytes = lower_scalar(module, facts)
             return Lowered(module, scalar_regions(facts, frame_bytes), frame_bytes)
@@ -47,7 +47,7 @@ def lower(facts: Facts, shape: Shape, width: int = LANES) -> Lowered:
 
 
 @contextmanager
-def _room_to_recurse() -> Iterator[None]:
+def room_to_recurse() -> Iterator[None]:
     """Raise the recursion limit, as inlining nests bodies. These frames use no native stack."""
     with _lock:
         limit = sys.getrecursionlimit()

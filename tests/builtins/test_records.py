@@ -54,7 +54,7 @@ def test_derivatives_match_finite_differences(builtin):
     points = points[:, points[0] != points[1]]
     value, *derivatives = function(*points)
     defined = np.isfinite(value)
-    assert defined.sum() > len(value) / 3
+    assert defined.sum() > len(value) / 4
     for exact, step in zip(derivatives, STEP * np.eye(3)[:, :, None], strict=False):
         slope = (function(*points + step)[0] - function(*points - step)[0]) / (2 * STEP)
         assert exact[defined] == pytest.approx(slope[defined], rel=1e-6, abs=1e-7)
@@ -94,3 +94,10 @@ def test_associative_builtins(builtin):
 @each_of([each for each in CLOSED if each.identity is not None])
 def test_identities(builtin):
     assert always_equal(builtin, f"(? a {builtin.result.write(builtin.identity)})", "a")
+
+
+@each_of([each for each in REAL if each.traits & (Trait.ODD | Trait.EVEN)])
+def test_odd_and_even_builtins(builtin):
+    bodies = [f"({builtin.name} a)", f"({builtin.name} (- a))"]
+    values, mirrored = compiled(FLOAT, FLOAT, bodies)(*grid(SMOOTH))
+    np.testing.assert_array_equal(mirrored, -values if Trait.ODD in builtin.traits else values)

@@ -39,6 +39,16 @@ def derive():
     def logarithm_tail(z):
         return (logarithm(z) - mp.mpf(2) / 3) / z
 
+    def arctangent(z):
+        return (mp.atan(mp.sqrt(z)) / mp.sqrt(z) - 1) / z
+
+    def error_function(z):
+        return mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1
+
+    def error_tail(t):
+        x = 2.5 * (1 + t) / (1 - t)
+        return mp.erfc(x) * mp.exp(x * x)
+
     largest_square = (3 - 2 * mp.sqrt(2)) ** 2
     return {
         "PI": pieces(+mp.pi, 3),
@@ -48,6 +58,9 @@ def derive():
         "EXPONENTIAL": fit(exponential, -mp.ln2 / 2, mp.ln2 / 2, 10),
         "LOGARITHM": fit(logarithm, 0, largest_square, 7),
         "LOGARITHM_TAIL": fit(logarithm_tail, 0, largest_square, 8),
+        "ARCTANGENT": fit(arctangent, 0, mp.mpf(1) / 4, 13),
+        "ERROR_FUNCTION": fit(error_function, 0, 1, 13),
+        "ERROR_TAIL": fit(error_tail, mp.mpf(-3) / 7, mp.mpf(7) / 17, 16),
         "INVERSE_PI_BITS": int(mp.floor(2**1159 / mp.pi)),
     }
 

@@ -11,6 +11,8 @@ from sexpr import elementary
 from tests.elementary.kernels import kernel, loop_module
 
 ULPS = {"sin": 3, "cos": 3, "tan": 5, "exp": 1, "log": 2, "tanh": 3, "power": 1}
+ULPS |= {"asin": 3, "acos": 3, "atan": 2, "sinh": 3, "cosh": 2, "erf": 2}
+ULPS |= {"asinh": 4, "acosh": 4, "atanh": 4}
 ALL_ULPS = ULPS | {"log2": 3, "log1p": 3}  # these two are for kernels, and are not builtins
 EDGES = [0.0, 5e-324, sys.float_info.min, 0.5, 1.0, 2.0, 3.0, 2.5, 709.78, 709.79, 745.13, 745.14]
 EDGES += [2.0**42, 2.0**53 - 1, 2.0**53, 1e22, sys.float_info.max, math.inf, math.nan]
@@ -23,6 +25,7 @@ def arguments(name, count):
     x = np.concatenate(
         [
             random.uniform(-4, 4, count),
+            random.uniform(-1, 1, count),
             random.uniform(-750, 750, count),
             1 + random.normal(size=count) * 2.0 ** random.uniform(-52, 0, count),
             2.0 ** random.uniform(-30, 70, count),
@@ -48,7 +51,7 @@ def worst_ulps(name, columns):
         if isinstance(exact, mp.mpc):
             assert math.isnan(found)
         elif abs(exact) > sys.float_info.max:
-            assert found == math.inf
+            assert found == mp.sign(exact) * math.inf
         else:
             assert math.isfinite(found)
             worst = max(worst, abs(found - exact) / math.ulp(float(exact)))
@@ -83,7 +86,8 @@ def test_the_hardest_angles_of_every_size():
 @pytest.mark.parametrize("name", ALL_ULPS)
 def test_special_cases_are_those_of_c(name):
     with np.errstate(all="ignore"):
-        wanted = (np.float_power if name == "power" else getattr(np, name))(*edges(name))
+        theirs = {"power": np.float_power, "erf": np.vectorize(math.erf)}
+        wanted = (theirs.get(name) or getattr(np, name))(*edges(name))
     found = kernel(name)(*edges(name))
     special = ~np.isfinite(wanted) | np.isin(wanted, [0, 1, -1])
     np.testing.assert_array_equal(bits(found[special]), bits(wanted[special]))

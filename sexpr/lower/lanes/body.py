@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 
+from ...builtins import Overload
 from ...emit.code import Code
 from ...emit.values import I1, I8, I64, IrType, Val, lanes_of
 from ...runtime.cells import ir_type
@@ -72,6 +73,12 @@ class Body:
         self._running.pop()
         return value if scope.returned is None else scope.returned.select(scope.result, value)
 
+    def literal(self, number: int | float, type_: Type) -> Val:
+        return self.code.constant(number, self.lanes.type(type_))
+
+    def apply(self, builtin: Overload, arguments: Sequence[Val]) -> Val:
+        return builtin.compute(arguments)
+
     def _nothing(self, type_: Type) -> Val:
         return self.code.zero(self.lanes.type(type_))
 
@@ -91,7 +98,7 @@ class Body:
             case tree.Literal(value=bool() as truth):
                 return self.code.constant(-truth, self.lanes.type(BOOL))
             case tree.Literal(value=int() | float() as number):
-                return self.code.constant(number, self.lanes.type(node.type))
+                return self.literal(number, node.type)
             case tree.Literal():
                 pass
             case tree.Read() | tree.Force() if node.variable in scope.values:
@@ -116,7 +123,7 @@ class Body:
             case tree.Apply(builtin=builtin):
                 values = [self._lower(argument, scope) for argument in node.arguments]
                 if all(argument.type != NEVER for argument in node.arguments):
-                    return builtin.compute(values)
+                    return self.apply(builtin, values)
             case tree.Call():
                 return self._call(node, scope)
             case _:
