@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import product
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from sexpr.errors import Error
-from sexpr.typed.vocabulary import Choice, Uniform
+from sexpr import Error, Problem, Program
+from sexpr.abi import OPCODE, VALUE
+from sexpr.typed.vocabulary import Choice, Kind, Uniform
 from sexpr.types import FLOAT, erase
 
 from ..operators.crossover import Crossover, FairCrossover, HeightFairCrossover
@@ -18,9 +19,8 @@ from ..operators.editing import Operator
 from ..operators.hvl import HVL
 from ..settings.arguments import require_program
 from ..settings.spec import checked
-
-if TYPE_CHECKING:
-    from sexpr import Problem, Program
+from ..trees.pool import clear
+from ..trees.space import VARIABLES_DRAWN, space_of
 
 _MOST_EDITS = 500_000
 _MOST_NODES = 100_000_000
@@ -99,7 +99,22 @@ class _Lister:
             if len(graft.code) <= cut.room and cut.depth + graft.height <= tallest:
                 end = cut.start + len(cut.tree.code)
                 children[code[: cut.start] + graft.code + code[end:]] = None
+        if self.problem.vocabulary.has_lambdas or self.problem.patterns:
+            children = dict.fromkeys(self.as_bred(children))
         return [child for child in children if child not in parents]
+
+    def as_bred(self, codes: Iterable[str]) -> Iterator[str]:
+        """The children with stray variables bound as in a search, less any that are forbidden."""
+        space = space_of(self.problem, self.problem.limits.height, self.problem.limits.size)
+        pool, nodes, patterns = space.pool(1), np.array(list(self.characters)), space.patterns
+        for code in codes:
+            ops, values = nodes[list(map(ord, code))].T
+            clear(pool)
+            unchecked = ops.astype(OPCODE).tobytes(), values.astype(VALUE).tobytes()
+            space.add(pool, Program(self.problem, *unchecked))
+            ops, values = (each.tolist() for each in pool.nodes(0))
+            if not (patterns and patterns.held_by(ops, values)):
+                yield "".join(map(self.character, ops, values))
 
     def spend(self, edits: int, nodes: int = 0) -> None:
         self.edits += edits
@@ -158,6 +173,8 @@ class _Lister:
         is_float = erase(symbol.type) == FLOAT
         values: Iterable[int | float | str]
         match self.problem.distributions[op]:
+            case None if symbol.kind is Kind.VARIABLE:
+                return [self.character(op, value) for value in range(VARIABLES_DRAWN)]
             case None:
                 return [self.character(op, 0)]
             case Choice(choices):

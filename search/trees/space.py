@@ -30,7 +30,7 @@ TALLEST = 60_000
 
 _FIXED, _CHOICE, _UNIFORM_INT, _UNIFORM_FLOAT, _NORMAL_INT, _NORMAL_FLOAT = range(6)
 
-_VARIABLES_DRAWN = 12
+VARIABLES_DRAWN = 12
 """A new variable counts up to this, which most numbers of variables in sight divide evenly."""
 
 Distributions: TypeAlias = tuple[Distribution | None, ...]
@@ -153,7 +153,7 @@ class Space(Struct):
         type_ = erase(self.vocabulary.symbols[op].type)
         is_float = type_ == FLOAT
         if self.vocabulary.symbols[op].kind is Kind.VARIABLE:
-            return _UNIFORM_INT, [0, _VARIABLES_DRAWN - 1]
+            return _UNIFORM_INT, [0, VARIABLES_DRAWN - 1]
         match self.distributions[op]:
             case Choice(values) if type_ == STRING:
                 return _CHOICE, [len(values), *map(self.vocabulary.texts.add, map(str, values))]

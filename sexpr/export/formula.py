@@ -28,6 +28,7 @@ _OBSTACLES: dict[type, str] = {
     tree.Return: "`return`",
     tree.Recurse: "recursion",
     tree.CallHost: "a host primitive",
+    tree.Lambda: "a lambda",
 }
 
 

@@ -74,7 +74,9 @@ class Meanings:
         """The label and the word of each reading that takes so many arguments. Some must."""
         if arity not in (counts := self.arities(readings)):
             takes = " or ".join(map(str, sorted(counts))) + " argument" + "s" * (counts != {1})
-            raise error(f"`{node}` takes {takes}, not {arity}; write # for any", node.span)
+            is_lambda = str(node) == "fn"
+            remedy = "list no names, as in (fn (* $0 $0))" if is_lambda else "write # for any"
+            raise error(f"`{node}` takes {takes}, not {arity}; {remedy}", node.span)
         labels, words, arities = self.alphabet
         fitting = (reading for reading in readings if arities[reading.op] == arity)
         return frozenset((int(labels[op]), int(words[op]) + value) for op, value, _ in fitting)

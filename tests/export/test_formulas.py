@@ -218,10 +218,11 @@ _DOUBLING = "(input x Float) (primitive (twice (a Float)) Float (+ a a)) (main F
         ("santa-fe", "(move)", "not a formula"),
         ("sort-a", "*array*", "Vector Int"),
         ("squared-norm", "total", "state"),
+        ("odd-squares", "(iterate (fn (x) (* x x)) 2 2)", "a lambda"),
         ("quartic", "(sin " * 3000 + "x" + ")" * 3000, "100 levels"),
         (_DOUBLING, "(twice " * 60 + "x" + ")" * 60, "20,000 terms"),
     ],
-    ids=["actions", "vectors", "state", "deep", "large"],
+    ids=["actions", "vectors", "state", "lambda", "deep", "large"],
 )
 def test_what_is_not_a_formula_is_refused(export, problem, text, cause):
     loaded = sexpr.loads(problem) if problem.startswith("(") else sexpr.load(problem)

@@ -77,6 +77,11 @@ def test_a_distance_that_would_take_too_long_is_refused():
     assert tree_distance(SHAPES.parse(a), a.replace("a", "c", 1)) == 1
 
 
+LAMBDAS = sexpr.loads("""
+    (input a Int) (use Int neg) (primitive (each (f (-> Int Int)) (n Int)) Int (f n))
+    (forbid (neg (neg #))) (main Int) (error (program) 1) (cases (rows (1)))""")
+
+
 def test_the_neighbourhoods_of_section_6_1():
     two, three = SHAPES.parse("(neg a)"), SHAPES.parse("(+ a b)")
     assert set(map(str, neighbourhood("gp-xo", two, two))) == {"a", "(neg (neg a))"}
@@ -93,6 +98,7 @@ def test_the_neighbourhoods_of_section_6_1():
             "(progn (defun f (p q) p) (defun g (p) (not p)) (g a))",
             "(progn (defun f (p q) (or q q)) (defun g (p) p) (g (g b)))",
         ),
+        (LAMBDAS, "(each (fn (x) (neg x)) a)", "(each (fn (x) (each (fn (y) x) x)) a)"),
     ],
 )
 @pytest.mark.parametrize(
