@@ -86,9 +86,9 @@ def load(name):
     return sexpr.load("even5" if name == "parity5" else name)
 
 
-def run_ours(problem, seed, generations):
+def run_ours(problem, seed, generations, strategy=STRATEGY):
     budget, start = peers.POPULATION * (generations + 1), time.process_time()
-    result = search.run(problem, STRATEGY, budget=budget, seed=seed, stop=False)
+    result = search.run(problem, strategy, budget=budget, seed=seed, stop=False)
     seconds = time.process_time() - start
     return Tally.of_run(result.processed, result.mean_size, len(problem.cases), seconds)
 

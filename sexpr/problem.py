@@ -73,7 +73,7 @@ class Problem:
     def name(self) -> str:
         return self.recipe.name
 
-    @property
+    @cached_property
     def vocabulary(self) -> Vocabulary:
         return self.checked.vocabulary
 

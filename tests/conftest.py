@@ -31,3 +31,11 @@ def pytest_configure():
     signal.signal(signal.SIGINT, signal.default_int_handler)
     for name in ("COLUMNS", "LINES", "FORCE_COLOR", "NO_COLOR", "TTY_COMPATIBLE"):
         os.environ.pop(name, None)
+
+
+@pytest.fixture(autouse=True)
+def forget_extensions():
+    """No test can name the strategies, operators and selections that another has defined."""
+    yield
+    if spec := sys.modules.get("sexpr.search.settings.spec"):
+        spec._NAMED[:] = [kind for kind in spec._NAMED if kind.is_shipped()]

@@ -30,6 +30,11 @@ def found(*arguments):
     return result.get("program"), result["error"], result.get("processed")
 
 
+def runs_in(folder):
+    runs = csv.DictReader(io.StringIO(Path(folder, "runs.csv").read_text("utf-8")))
+    return sorted((run["strategy"], run["seed"], run["program"]) for run in runs)
+
+
 def run():
     yield found("run", "mux6", "--seed", 1)
     for problem in ("quartic", "santa-fe", "sort-a"):
@@ -51,8 +56,7 @@ def compare():
     sizes = ("--runs", 3, "--budget", 2000, "--workers", 2)
     table = sexpr("compare", "mux6", *strategies, *sizes, "--out", "compared", "--format", "csv")
     assert table.count("\r") == table.count("\r\n") == 3, repr(table)
-    runs = csv.DictReader(io.StringIO(Path("compared/runs.csv").read_text("utf-8")))
-    yield from sorted((run["strategy"], run["seed"], run["program"]) for run in runs)
+    yield from runs_in("compared")
 
 
 def save_and_resume():
@@ -64,6 +68,17 @@ def save_and_resume():
     yield resumed
 
 
+def extend():
+    manual = (TESTS.parent / "docs/extending.md").read_text("utf-8")
+    Path("mine.py").write_text(manual.split("```python mine.py")[1].split("```")[0], "utf-8")
+    own = ("mux11", "--load", "mine.py", "--strategy", "plus", "--workers", 2)
+    found("run", *own, "--seed", 1, "--islands", 2, "--budget", 500, "--out", "own")
+    yield found("resume", "own", "--load", "mine.py", "--budget", 5000)
+    gp = "(gp 50 :operator small-graft :selection truncation)"
+    sexpr("compare", *own, "--strategy", gp, "--runs", 2, "--budget", 500, "--out", "owns")
+    yield from runs_in("owns")
+
+
 def open_an_old_folder():
     yield found("eval", TESTS / "search/folders/version-1/run")
 
@@ -72,7 +87,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         try:
-            for step in (run, fit, compare, save_and_resume, open_an_old_folder):
+            for step in (run, fit, compare, save_and_resume, extend, open_an_old_folder):
                 for result in step():
                     sys.stdout.buffer.write(f"{step.__name__} {result!a}\n".encode())
                     sys.stdout.flush()

@@ -12,6 +12,7 @@ import typer
 from sexpr import Error
 
 from ..results.wording import counted
+from .extensions import LoadOption
 from .options import (
     JsonOption,
     ProblemArgument,
@@ -54,6 +55,7 @@ def schema(
     ] = None,
     seed: SeedOption = None,
     plot: PlotOption = None,
+    load: LoadOption = None,
     as_json: JsonOption = False,
     root: RootOption = None,
 ) -> None:
@@ -95,6 +97,7 @@ def landscape(
     ] = None,
     seed: SeedOption = None,
     plot: PlotOption = None,
+    load: LoadOption = None,
     as_json: JsonOption = False,
     root: RootOption = None,
 ) -> None:

@@ -11,6 +11,7 @@ import typer
 
 from sexpr import Error
 
+from .extensions import loaded
 from .output import print_error
 
 COMMANDS = {
@@ -41,15 +42,28 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     _prepare_streams()
     try:
         _application(arguments[0] if arguments else "")(arguments or ["--help"], prog_name="sexpr")
-    except Error as error:
-        print_error(error)
-    except OSError as error:
-        print_error(f"{error.filename}: {error.strerror}" if error.filename else error)
-    except MemoryError:
-        print_error("there is not enough memory for this")
+    except Exception as error:
+        print_error(_message(error))
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     sys.exit(BAD_INPUT)
+
+
+def _message(error: Exception) -> object:
+    """What to tell the user of a failure. One that is a fault of ours is raised again."""
+    if loaded:
+        from ..extensions.functions import explanation
+
+        if text := explanation(error):
+            return text
+    match error:
+        case Error():
+            return "\n".join([str(error), *getattr(error, "__notes__", ())])
+        case OSError():
+            return f"{error.filename}: {error.strerror}" if error.filename else error
+        case MemoryError():
+            return "there is not enough memory for this"
+    raise error
 
 
 def _prepare_streams() -> None:

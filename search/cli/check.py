@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ..results.wording import counted, describe_contradictions, number
+from .extensions import LoadOption
 from .options import ProblemArgument, RootOption, load_problem
 from .output import out, print_fields, printable
 
@@ -22,7 +23,7 @@ _MEASURES = {
 }
 
 
-def check(problem: ProblemArgument, root: RootOption = None) -> None:
+def check(problem: ProblemArgument, root: RootOption = None, load: LoadOption = None) -> None:
     """Report a problem's mistakes, or describe it."""
     loaded = load_problem(problem, root)
     if loaded.checked.strategies:

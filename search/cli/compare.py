@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from .experiment import ExperimentSeedOption, FormatOption, RunsOption, conduct_experiment
+from .extensions import LoadOption
 from .options import (
     JsonOption,
     OutOption,
@@ -36,6 +37,7 @@ def compare(
     scheduler: SchedulerOption = None,
     out: OutOption = None,
     format_: FormatOption = "table",
+    load: LoadOption = None,
     as_json: JsonOption = False,
     root: RootOption = None,
 ) -> None:

@@ -14,6 +14,7 @@ from sexpr.syntax.files import Files, path_from
 from sexpr.tables.decoding import UTF_8
 
 from ..results.wording import result_fields
+from .extensions import LoadOption
 from .new import write_new
 from .options import BudgetOption, JsonOption, SecondsOption, SeedOption, StrategyOption
 from .output import command_line, err, print_fields, print_front, print_json, printable
@@ -48,6 +49,7 @@ def fit(
     budget: BudgetOption = None,
     seconds: SecondsOption = None,
     seed: SeedOption = None,
+    load: LoadOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Find a formula for one column of a table, and save the problem that states the task."""

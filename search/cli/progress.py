@@ -15,6 +15,7 @@ from sexpr.syntax.diagnostics import printable
 
 from ..results.wording import number
 from .app import INTERRUPTED, TERMINATED
+from .extensions import loaded
 from .output import command_line, err
 
 if TYPE_CHECKING:
@@ -60,7 +61,8 @@ def resumable(folder: Path | None) -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         if folder and (folder / MANIFEST).exists():
-            err.print(printable(f"To continue: {command_line('resume', folder)}"))
+            files = (word for path in loaded for word in ("--load", path))
+            err.print(printable(f"To continue: {command_line('resume', folder, *files)}"))
         raise typer.Exit(TERMINATED if caught else INTERRUPTED) from None
     finally:
         signal.signal(signal.SIGTERM, previous)

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from .experiment import Format, conduct_experiment
+from .extensions import LoadOption
 from .options import JsonOption, SchedulerOption, WorkersOption, count, executor_at
 from .run import conduct_run
 
@@ -26,6 +27,7 @@ def resume(
     trust: Annotated[
         bool, typer.Option("--trust", help="Load state that another user or machine saved.")
     ] = False,
+    load: LoadOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Continue a saved run or experiment, or give it a larger budget."""

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..results.wording import result_fields
+from .extensions import LoadOption
 from .options import (
     BudgetOption,
     JsonOption,
@@ -57,6 +58,7 @@ def run(
     ] = None,
     scheduler: SchedulerOption = None,
     out: OutOption = None,
+    load: LoadOption = None,
     as_json: JsonOption = False,
     root: RootOption = None,
 ) -> None:

@@ -40,6 +40,8 @@ def advance(trial: Trial, evaluator: Evaluator, until: int) -> int:
         if not trial.is_proposed and not state.propose(state, trial):
             return NEEDS_PYTHON
         trial.is_proposed = True
+        if trial.shop.failure.is_pending:
+            return NEEDS_PYTHON
         if evaluator.edition != trial.sample.edition:
             return NEEDS_SAMPLE
         wanted = min(until - trial.processed, evaluator.quota, evaluator.chunk)
@@ -63,6 +65,8 @@ def advance(trial: Trial, evaluator: Evaluator, until: int) -> int:
 def _is_over(trial: Trial, evaluator: Evaluator) -> bool:
     """Whether the search has ended by itself, or by the limit on a run that states none."""
     if trial.is_solved and trial.stops and trial.work >= trial.stops_at:
+        return True
+    if trial.is_exhausted and trial.archived == trial.arrivals.count:
         return True
     return trial.work >= evaluator.most_work or (trial.has_settled and evaluator.most_work < MOST)
 

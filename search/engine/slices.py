@@ -28,7 +28,7 @@ class Slicer:
     """
 
     def __init__(self, trial: Trial, session: Session, most_work: int | None) -> None:
-        self._trial, self._session = trial, session
+        self._trial, self._session, self._failure = trial, session, trial.shop.failure
         self._evaluator = Evaluator(trial, session)
         self._evaluator.most_work = most_work or MOST
         self._chunk, self._quota = self._evaluator.chunk, 1
@@ -53,6 +53,7 @@ class Slicer:
         evaluator.least_work_left = work_left - _MOST_WORK // 4
         request["work_left"], self._session.cancel[0] = work_left, 0
         status = self._run_aside(until, waiting) if is_heavy else self._run_here(until)
+        self._failure.raise_if_any()
         evaluator.check(status)
         work = work_left - int(request["work_left"][0])
         if work > _MOST_WORK and (is_heavy or status == Status.CANCELLED):
@@ -69,6 +70,7 @@ class Slicer:
             elif status == NEEDS_FRESH:
                 self._evaluator.draw_fresh(trial)
             else:
+                self._failure.raise_if_any()
                 trial.make_room()
                 trial.state.serve(trial)
             if perf_counter() > ends:

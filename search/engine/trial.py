@@ -52,6 +52,9 @@ class State(Struct):
     def serve(self, trial: Trial) -> None:
         """Do what `propose` cannot. Pools that lacked room have been given it."""
 
+    def update_population(self) -> None:
+        """Bring `population` up to date before Python reads it, if the strategy lets it lag."""
+
     def counters(self) -> dict[str, float]:
         return {}
 
@@ -96,6 +99,8 @@ class Trial(Struct):
     """The work at which a search that has a solution is over."""
     has_settled: bool
     """Whether the strategy expects no more progress, which ends a run that states no limit."""
+    is_exhausted: bool
+    """Whether the strategy has no more candidates, which ends any run."""
     tests_fresh: bool
     """Whether solutions are tested on fresh cases, and the sample learns from their failures."""
     tariff: Tariff
@@ -129,7 +134,7 @@ class Trial(Struct):
         tests_fresh = lingers and problem.can_draw_cases
         super().__init__(
             rng=rng,
-            shop=Workshop(space, rng, shapes),
+            shop=Workshop(problem, space, rng, shapes),
             bound=math.inf,
             sample=Sample(sampled, len(problem.cases), tests_fresh, rng),
             lingers=lingers,

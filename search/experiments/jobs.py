@@ -139,6 +139,11 @@ def run_jobs(
         return [future.result() for future in futures]
 
 
+def one_of_each(jobs: Iterable[Job]) -> list[Job]:
+    """A job for each cell."""
+    return list({job.cell: job for job in jobs}.values())
+
+
 def by_cell(records: Iterable[Record]) -> dict[Cell, list[Record]]:
     cells: dict[Cell, list[Record]] = {}
     for record in records:
@@ -169,7 +174,7 @@ def _begun_here(jobs: Sequence[Job], workers: int | None) -> Iterator[list[Futur
         with forked(tasks, count) as futures, ThreadPoolExecutor(1) as meanwhile:
             meanwhile.submit(import_module, "scipy.stats")  # a second's work, for the summary
             yield futures
-    elif wants_processes and can_spawn() and len(jobs) >= _WORTH_SPAWNING:
+    elif wants_processes and can_spawn() and _is_worth_spawning(jobs):
         with spawned(count) as processes:
             yield [*_submit(jobs, processes)]
     else:
@@ -179,6 +184,11 @@ def _begun_here(jobs: Sequence[Job], workers: int | None) -> Iterator[list[Futur
         finally:
             ended.set()
             threads.shutdown(cancel_futures=True)
+
+
+def _is_worth_spawning(jobs: Sequence[Job]) -> bool:
+    strategies = (job.strategy.for_problem(job.problem) for job in one_of_each(jobs))
+    return len(jobs) >= _WORTH_SPAWNING or any(each.calls_python for each in strategies)
 
 
 @contextmanager
@@ -193,7 +203,8 @@ def _sent(jobs: Sequence[Job], executor: Executor) -> Iterator[list[Future[Recor
 
 
 def _submit(jobs: Sequence[Job], executor: Executor) -> Iterator[Future[Record]]:
-    pickled_of = cache(PickledProblem)
+    strategies = [job.strategy for job in one_of_each(jobs)]
+    pickled_of = cache(partial(PickledProblem, strategies=strategies))
     for job in jobs:
         task = partial(_run_elsewhere, job.cell, job.strategy, job.seed)
         yield send(executor, task, pickled_of(job.problem))

@@ -42,7 +42,7 @@ class Results(ABC):
         runs = [asdict(record) for record in self.records]
         return {
             "runs.json": json.dumps(runs, indent=1, allow_nan=False),
-            "runs.csv": as_csv([_without(run, "counters") | run["counters"] for run in runs]),
+            "runs.csv": as_csv([*map(_with_counters, runs)]),
             "summary.json": json.dumps(self.to_json(), indent=1, allow_nan=False),
             "summary.csv": self.to_csv(),
             "summary.md": self.to_markdown(),
@@ -60,6 +60,13 @@ class Results(ABC):
 def repeatable(record: Record) -> dict[str, Any]:
     """The record as JSON, without its time: the one thing that a rerun would change."""
     return _without(asdict(record), "seconds")
+
+
+def _with_counters(run: dict[str, Any]) -> dict[str, Any]:
+    """A run's row. A strategy's own counter never takes the place of another column."""
+    counters = run["counters"].items()
+    named = {f"counter_{name}" if name in run else name: count for name, count in counters}
+    return _without(run, "counters") | named
 
 
 def _without(fields: dict[str, Any], name: str) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from ..parallel.plan import checked_workers
 from ..settings.arguments import require_progress
 from ..settings.spec import Count, checked
 from .comparison import Comparison
-from .jobs import THESIS_RUNS, Cell, Job, Record, list_jobs, run_jobs
+from .jobs import THESIS_RUNS, Cell, Job, Record, list_jobs, one_of_each, run_jobs
 from .published import published_tables
 from .reproduction import Reproduction, Tables
 from .results import Results
@@ -124,9 +124,10 @@ def run_experiment(
     )
     problems = {job.cell.problem: job.problem for job in jobs}
     bindings = Bindings.shared_by(problems.values())
+    used = [job.strategy.for_problem(job.problem) for job in one_of_each(jobs)]
     with Folder(out).claimed() as folder:
         kind: Kind = "reproduction" if tables else "comparison"
-        manifest = Manifest.create(folder, kind, problems, design)
+        manifest = Manifest.create(folder, kind, problems, design, used)
         saved = SavedExperiment(folder, manifest, bindings)
         saved.problems = problems
         return saved.finish(workers, executor, progress)

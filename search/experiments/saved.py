@@ -57,7 +57,9 @@ class SavedExperiment(Saved):
     def __init__(self, folder: Folder, manifest: Manifest, bindings: Bindings) -> None:
         super().__init__(folder, manifest, bindings)
         with folder.decoding(MANIFEST):
-            self.design: Design = decode(Design, manifest.settings)
+            settings = manifest.settings
+            cells = [cell | {"spec": manifest.strategy(cell["spec"])} for cell in settings["cells"]]
+            self.design: Design = decode(Design, settings | {"cells": cells})
             if unknown := {cell.problem for cell in self.design.cells} - set(manifest.problems):
                 raise KeyError(min(unknown))
         with folder.decoding(RECORDS):
@@ -105,7 +107,7 @@ class SavedExperiment(Saved):
         """Make the runs that are left, and write the summaries. The caller holds the lock."""
         if self.runs_left:
             self.manifest.require_bound(self.bindings)
-            if not self.manifest.is_of_this_engine:
+            if self.manifest.edited or not self.manifest.is_of_this_engine:
                 consequence = "Its finished runs are kept, and the others may now go differently."
                 self.manifest = self.manifest.take_over(self.folder, consequence)
         specs = {(cell.problem, cell.strategy): cell.spec for cell in self.design.cells}

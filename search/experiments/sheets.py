@@ -60,7 +60,7 @@ def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
     """The rows as CSV, with a column for every key of any row."""
     text = io.StringIO()
     writer = csv.DictWriter(text, list(dict.fromkeys(key for row in rows for key in row)))
-    writer.writeheader()
+    writer.writerow({key: _defuse_formula(key) for key in writer.fieldnames})
     writer.writerows({key: _defuse_formula(value) for key, value in row.items()} for row in rows)
     return text.getvalue()
 

@@ -15,11 +15,13 @@ from sexpr import Error, Problem
 from sexpr.fitness import REPEATS
 from sexpr.native.hosts import Hosts
 from sexpr.problem import Recipe
+from sexpr.syntax.diagnostics import printable
 from sexpr.syntax.files import MAX_TABLE_BYTES, Entry
 from sexpr.typed.problem import CEILING, Limits
 
 from ..engine.strategy import Strategy
 from ..parallel.release import engine_digest, versions
+from .extensions import AbsentStrategy, StoredExtension, extensions_in
 from .files import MANIFEST, Folder
 from .values import decode, encode
 
@@ -118,10 +120,16 @@ class Manifest:
     versions: Mapping[str, str]
     problems: Mapping[str, StoredProblem]
     settings: Any
+    extensions: tuple[StoredExtension, ...] = ()
 
     @classmethod
     def create(
-        cls, folder: Folder, kind: Kind, problems: Mapping[str, Problem], settings: Any
+        cls,
+        folder: Folder,
+        kind: Kind,
+        problems: Mapping[str, Problem],
+        settings: Any,
+        strategies: Iterable[Strategy],
     ) -> Manifest:
         inputs: dict[bytes, Input] = {}
 
@@ -134,7 +142,8 @@ class Manifest:
             return inputs[data]
 
         stored = {name: _store(problem, keep) for name, problem in problems.items()}
-        return cls(FORMAT, VERSION, kind, versions(), stored, None).amend(folder, settings)
+        manifest = cls(FORMAT, VERSION, kind, versions(), stored, None, extensions_in(strategies))
+        return manifest.amend(folder, settings)
 
     @classmethod
     def read(cls, folder: Folder) -> Manifest:
@@ -161,17 +170,45 @@ class Manifest:
         """Whether the code that last wrote to the folder is the code that is running."""
         return self.versions.get("resumed-by", self.versions.get("engine")) == engine_digest()
 
+    @property
+    def edited(self) -> list[StoredExtension]:
+        """The extensions whose code is no longer that which last wrote to the folder."""
+        return [each for each in self.extensions if each != each.current()]
+
+    @property
+    def can_load_state(self) -> bool:
+        """Whether the native code is the same. Python cannot crash on state that is not its own."""
+        are_python = (each.is_python and each.current().is_python for each in self.edited)
+        return self.is_of_this_engine and all(are_python)
+
     def take_over(self, folder: Folder, consequence: str) -> Manifest:
         """Tell the user that other code began this folder, and note that this code goes on."""
-        release = self.versions.get("sexpr-search", "not installed")
+        other = f"sexpr-search {self.versions.get('sexpr-search', 'not installed')}"
+        if self.is_of_this_engine and self.edited:
+            other = f"{self.edited[0]} has changed, or Python has"
         logging.getLogger("sexpr.search").warning(
-            f"{folder.path} was begun by other code (sexpr-search {release}). {consequence}"
+            printable(f"{folder.path} was begun by other code ({other}). {consequence}")
         )
-        taken = replace(self, versions={**self.versions, "resumed-by": engine_digest()})
+        taken = replace(
+            self,
+            versions={**self.versions, "resumed-by": engine_digest()},
+            extensions=tuple(each.current() for each in self.extensions),
+        )
         return taken.amend(folder, self.settings)
 
+    def strategy(self, spec: Any) -> Any:
+        """A saved SPEC as `decode` takes it: a stand-in, if an extension of it is absent."""
+        if self.extensions and isinstance(spec, str):
+            try:
+                return Strategy.parse(spec)
+            except Error as fault:
+                return AbsentStrategy(spec, str(fault))
+        return spec
+
     def require_bound(self, bindings: Bindings) -> None:
-        """Refuse to go on without the Python functions that the problems were scored with."""
+        """Refuse to go on without the extensions, or the functions that scored the problems."""
+        for extension in self.extensions:
+            extension.current()
         for problem in self.problems.values():
             unbound = [name for name in problem.hosts if name not in (bindings.hosts or {})]
             needs = [f"hosts={{{name!r}: …}}" for name in unbound]
@@ -184,9 +221,15 @@ class Manifest:
 
 def require_storable(strategies: Iterable[Strategy]) -> None:
     for strategy in strategies:
-        is_registered = type(strategy) in Strategy.members().values()
-        if not is_registered or Strategy.parse(str(strategy)) != strategy:
-            raise Error("a folder keeps a strategy as its SPEC, and no SPEC spells this one")
+        try:
+            is_spelt = Strategy.parse(str(strategy)) == strategy
+        except Error:
+            is_spelt = False
+        if not is_spelt:
+            raise Error(
+                "a folder keeps a strategy as its SPEC, and no SPEC spells this one; each part of "
+                "your own needs a name that nothing else has, and settings that a SPEC can hold"
+            )
 
 
 def _store(problem: Problem, keep: Callable[[str, bytes], Input]) -> StoredProblem:

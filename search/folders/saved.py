@@ -124,7 +124,7 @@ class StoredResult:
     def ends(self, plan: Plan) -> bool:
         searching = SEARCHING_SHARE * (plan.seconds or math.inf)
         return (
-            self.stopped == "solved"
+            self.stopped in ("solved", "exhausted")
             or (self.stopped in ("budget", "settled") and not (plan.budget or plan.seconds))
             or (self.stopped == "budget" and self.processed == plan.budget)
             or (self.stopped == "seconds" and self.seconds >= searching)
@@ -135,7 +135,8 @@ class SavedRun(Saved):
     def __init__(self, folder: Folder, manifest: Manifest, bindings: Bindings) -> None:
         super().__init__(folder, manifest, bindings)
         with folder.decoding(MANIFEST):
-            self.plan: Plan = decode(Plan, manifest.settings)
+            strategy = manifest.strategy(manifest.settings["strategy"])
+            self.plan: Plan = decode(Plan, manifest.settings | {"strategy": strategy})
         self.stored: StoredResult | None = None
         if folder.has(RESULT):
             with folder.decoding(RESULT):

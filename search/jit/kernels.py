@@ -21,6 +21,7 @@ from . import bounds
 from .fingerprint import Fingerprints
 from .structs import hints_of, to_word
 
+T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 _C_TYPES: dict[Any, Any] = {float: ctypes.c_double, bool: ctypes.c_uint8, type(None): None}
@@ -36,6 +37,25 @@ def kernel(function: F) -> F:
     `**` and their kin are the project's own (see `libm`).
     """
     return cast(F, Kernel(cast(FunctionType, function)))
+
+
+def bound(function: Callable[..., T], *arguments: Any) -> Callable[[], T]:
+    """A quick way to call a kernel many times with the same arguments, which it keeps alive."""
+    native = cast(Kernel, function)
+    pairs = zip(arguments, native.parameters, strict=True)
+    words = [to_word(value, hint, "an argument") for value, hint in pairs]
+    enter, gives_bool = native._callable, native.result is bool
+
+    def call(_kept: object = arguments) -> Any:
+        return bool(enter(*words) & 1) if gives_bool else enter(*words)
+
+    return call
+
+
+def compile_now(*functions: Callable[..., Any]) -> None:
+    """Compile kernels that a search will call, so that its time limit does not pay for that."""
+    for function in functions:
+        _ = cast(Kernel, function).address
 
 
 @contextmanager
@@ -71,9 +91,14 @@ class Kernel:
         return self._code.address
 
     def __call__(self, *arguments: Any) -> Any:
-        pairs = zip(arguments, self.parameters, strict=True)
-        result = self._callable(*(to_word(value, hint, "an argument") for value, hint in pairs))
-        return bool(result & 1) if self.result is bool else result
+        return bound(self, *arguments)()
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        """Ours go by name. A user's goes whole, since a worker may not have its file."""
+        if self.function.__module__.startswith("sexpr."):
+            return self.function.__qualname__
+        self.function.__annotations__ = hints_of(self.function)
+        return Kernel, (self.function,)
 
     @cached_property
     def _callable(self) -> Any:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from ..jit import Ints, Struct, kernel
+from ..jit.callbacks import Failure
 from ..numeric.random import Random, uniform
 from ..settings.spec import Settings
 from ..trees.grammar import Grammar, Shape, TreeBuilder
@@ -17,6 +18,9 @@ from ..trees.patterns import Matcher, is_forbidden
 from ..trees.pool import Pool, add, clear, enrol
 from ..trees.space import Space
 from ..trees.tree import Tree, are_equal, branch, depth, height, program, size, write
+
+if TYPE_CHECKING:
+    from sexpr import Problem
 
 REDRAWS = 32
 
@@ -40,8 +44,12 @@ class Workshop(TreeBuilder):
     """Where a child is put together to look for forbidden patterns in it."""
     nodes: Ints
     """Scratch, with a place for each node of a program."""
+    failure: Failure
+    """What an extension in Python has raised."""
 
-    def __init__(self, space: Space, rng: Random, shapes: tuple[Shape, ...]) -> None:
+    def __init__(
+        self, problem: Problem, space: Space, rng: Random, shapes: tuple[Shape, ...]
+    ) -> None:
         super().__init__(
             space=space,
             rng=rng,
@@ -52,7 +60,9 @@ class Workshop(TreeBuilder):
             draft=space.pool(1),
             spliced=space.pool(1),
             nodes=np.empty(space.largest, np.int64),
+            failure=Failure(),
         )
+        self.problem, self.shapes = problem, shapes
 
 
 class Editor(Struct):
@@ -61,7 +71,9 @@ class Editor(Struct):
     edit: Callable[[Editor, Workshop], bool]
     """The kernel that proposes an edit. If it gives false, it found none, and is called again."""
     is_crossover: bool
-    """Whether the graft is a subtree of the mate, so the reverse edit makes a second child."""
+    """Whether it reads the mate. Its graft is then a subtree of that, unless it `is_one_way`."""
+    is_one_way: bool
+    """Whether a crossover has no reverse edit, with which to make a second child."""
     redraws: bool
     """Whether an edit that is over the limits is drawn again, or gives the parent."""
     pass_on: float
@@ -124,7 +136,7 @@ def breed(
     found = _draw_edit(editor, shop)
     cut, graft = shop.cut, shop.graft
     changes = found and not are_equal(cut, graft)
-    for _ in range(1 + (twins and editor.is_crossover)):
+    for _ in range(1 + (twins and editor.is_crossover and not editor.is_one_way)):
         whole = program(parents, parent)
         if changes and (editor.redraws or may_splice(shop, whole, cut, graft)):
             splice(children, whole, cut, graft)

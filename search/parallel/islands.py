@@ -84,7 +84,9 @@ class Islands:
         endings = [island.stopped for island in self._islands]
         if "solved" in endings or all(endings):
             return "solved" if "solved" in endings else endings[0]
-        return "budget" if self.processed >= (self._budget or MOST) else None
+        shares = self._shares(self._budget or MOST)
+        is_spent = all(island.stopped or island.processed >= goal for island, goal in shares)
+        return "budget" if is_spent else None
 
     @property
     def best(self) -> Program | None:

@@ -21,6 +21,7 @@ from ..settings.spec import Between, Count, Positive, checked
 from ..stepping.breeder import Breeder
 from ..stepping.search import Search, Seed
 from .islands import Islands, seed_of_island, share
+from .processes import can_spawn, spawned
 from .runners import LocalRunner, RemoteRunner, Runner
 from .sharing import SharedSession
 
@@ -93,7 +94,8 @@ def begin(
     count = plan.islands
     if count > (plan.first_budget or count):
         raise Error(f"a budget of {plan.first_budget} is too little for {count} islands")
-    workers = workers or min(count, usual_workers(problem))
+    in_python = plan.strategy.calls_python
+    workers = workers or (1 if in_python else min(count, usual_workers(problem)))
     threads = 1 if executor or problem.calls_python else workers // count
     usual = plan.strategy.usual_limits(problem)
     with ExitStack() as cleanup:
@@ -117,6 +119,8 @@ def begin(
         islands = {make(problem, session=session): make for make in makers}
         search: AnySearch = next(iter(islands))
         if count > 1 or executor:
+            if in_python and workers > 1 and not problem.calls_python and can_spawn():
+                executor = cleanup.enter_context(spawned(min(workers, count)))  # to escape the GIL
             runner: Runner = (
                 RemoteRunner(executor, problem, islands) if executor else LocalRunner(workers)
             )

@@ -69,7 +69,7 @@ class RemoteRunner:
     ) -> None:
         self._executor, self._makers = executor, makers
         # A problem of this size is still light beside the state that each task carries.
-        self._pickled = PickledProblem(problem, light=2**23)
+        self._pickled = PickledProblem(problem, [each.strategy for each in makers], light=2**23)
         self._away: dict[Search, futures.Future[bytes]] = {}
         self._seconds = SLICE
 

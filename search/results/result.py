@@ -21,12 +21,18 @@ if TYPE_CHECKING:
     from ..engine.strategy import Strategy
     from ..trees.pool import Pool
 
-Stop: TypeAlias = Literal["solved", "budget", "seconds", "settled", "progress", "interrupted"]
+Stop: TypeAlias = Literal[
+    "solved", "budget", "seconds", "settled", "exhausted", "progress", "interrupted"
+]
 
 
 def ending(stopped: Stop, is_done: bool) -> Stop:
     """Why a run ended. One that holds the solution it wanted has no more use for its limits."""
-    return "solved" if is_done and stopped in ("budget", "seconds", "settled") else stopped
+    return (
+        "solved"
+        if is_done and stopped in ("budget", "seconds", "settled", "exhausted")
+        else stopped
+    )
 
 
 @dataclass(frozen=True)

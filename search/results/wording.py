@@ -19,6 +19,7 @@ REFUTED = "fits, but fails the holdout"
 _ENDINGS = {
     "budget": "the budget was spent",
     "seconds": "the time was up",
+    "exhausted": "the strategy had no more to try",
     "settled": "the front had settled",
     "interrupted": "interrupted",
 }

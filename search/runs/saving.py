@@ -34,7 +34,7 @@ def keep_run(
 ) -> Result:
     require_storable([plan.strategy])
     with Folder(path).claimed() as folder:
-        manifest = Manifest.create(folder, "run", {problem.name: problem}, plan)
+        manifest = Manifest.create(folder, "run", {problem.name: problem}, plan, [plan.strategy])
         return _SavingRun(folder, manifest, search, monitor).finish()
 
 
@@ -54,8 +54,9 @@ def resume_run(
     if plan.budget is not None and plan.budget < done:
         raise Error(f"{done:,} candidates are spent already; the budget is the total, with those")
     manifest.require_bound(saved.bindings)
-    state = read_state(folder, _identity(manifest), trust) if manifest.is_of_this_engine else None
-    can_repeat = manifest.is_of_this_engine and "resumed-by" not in manifest.versions
+    state = read_state(folder, _identity(manifest), trust) if manifest.can_load_state else None
+    is_unchanged = manifest.is_of_this_engine and not manifest.edited
+    can_repeat = is_unchanged and "resumed-by" not in manifest.versions
     earlier = saved.result if stored else None
     if earlier and not (state or can_repeat):
         programs = [program for program, _ in earlier.front + earlier.larger]
@@ -71,6 +72,9 @@ def resume_run(
         if not (state or can_repeat):
             discard_state(folder)
             consequence = "It goes on from its saved programs, so this is not the identical run."
+            manifest = manifest.take_over(folder, consequence)
+        elif not is_unchanged:
+            consequence = "It goes on from where it stopped, so this is not the identical run."
             manifest = manifest.take_over(folder, consequence)
         elif earlier and not state and not _repeat(search, saved, progress):
             return earlier

@@ -12,6 +12,7 @@ it accepts: a bool, a number `Between` bounds, a `Literal` word, or other settin
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from typing import Annotated, Any, ClassVar, Self, TypeAlias
 
@@ -39,11 +40,13 @@ class Settings:
     name: ClassVar[str] = ""
     noun: ClassVar[str]
     """What messages call this family of settings."""
+    is_python: ClassVar[bool] = False
+    """Whether a function in plain Python carries them out."""
 
     def __init_subclass__(cls) -> None:
         """A class with a `name` of its own can be named in a SPEC from now on."""
         if "name" in vars(cls):
-            _NAMED.append(cls)
+            register(cls)
 
     def __new__(cls, *positional: object, **named: object) -> Self:
         settings = super().__new__(cls)
@@ -60,10 +63,34 @@ class Settings:
         keys = (field.name for field in fields(self))
         return {key: getattr(self, key) for key in keys if key in vars(self)["_given"]}
 
+    @property
+    def calls_python(self) -> bool:
+        return any(part.is_python for part in self.walk())
+
+    def walk(self) -> Iterator[Settings]:
+        """These settings and all that they hold, such as a strategy's operator."""
+        pending: list[object] = [self]
+        while pending:
+            if isinstance(part := pending.pop(), tuple):
+                pending += part
+            elif isinstance(part, Settings):
+                yield part
+                pending += (getattr(part, field.name) for field in fields(part))
+
+    @classmethod
+    def is_shipped(cls) -> bool:
+        return cls.__module__.startswith("sexpr.")
+
+    @classmethod
+    def family(cls) -> type[Settings]:
+        """The base class of all that could take this one's place, such as `Operator`."""
+        return next(each for each in cls.__mro__ if "noun" in vars(each))
+
     @classmethod
     def members(cls) -> dict[str, type[Self]]:
-        """The registered classes of this family, by name."""
-        return {each.name: each for each in _NAMED if issubclass(each, cls)}
+        """The registered classes of this family, by name. No user's hides one of ours."""
+        ours_last = sorted(_NAMED, key=lambda each: each.is_shipped())
+        return {each.name: each for each in ours_last if issubclass(each, cls)}
 
     @classmethod
     def convert(cls, value: object) -> Self:
@@ -113,6 +140,18 @@ class Settings:
         else:
             words = [f"{keyword(key)} {_spelt(value)}" for key, value in given.items()]
         return f"({self.name} {' '.join(words)})" if given else self.name
+
+
+def register(kind: type[Settings]) -> None:
+    """Let a SPEC name this class, in place of any that its user defined earlier."""
+    if kind in _NAMED:
+        _NAMED.remove(kind)
+    _NAMED.append(kind)
+
+
+def extensions() -> list[type[Settings]]:
+    """The classes that a SPEC can name and that users have defined."""
+    return list({(k.noun, k.name): k for k in _NAMED if not k.is_shipped()}.values())
 
 
 def keyword(key: str) -> str:

@@ -77,7 +77,7 @@ class Shrinker(Struct):
             baseline=np.zeros(words, np.int64),
             enough_hits=len(cases) if is_lenient else -1,
             negligible=_NEGLIGIBLE * float(np.min(cases.tolerance)),
-            shop=Workshop(space, Random(0), (Shape(0, 0),)),
+            shop=Workshop(problem, space, Random(0), (Shape(0, 0),)),
             moves=Moves(space),
             seen=Seen(),
             most_passes=most_passes,

@@ -2,64 +2,119 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
 
 from sexpr.errors import Error
 
 from ..jit import kernel
-from ..numeric.random import Random
+from ..jit.kernels import bound, compile_now
+from ..numeric.random import Random, bits
 from ..operators.editing import Editor, Operator, Workshop, breed, one_of
 from ..operators.initialisation import Initialisation
+from ..settings.arguments import require_problem, require_program
 from ..settings.spec import checked
 from ..trees.grammar import add_random
 from ..trees.pool import Pool, clear
 from ..trees.space import space_of
+from ..trees.transfer import Transfer, admit, export
+from ..trees.tree import program
 from .search import seed_or_random
 
 if TYPE_CHECKING:
     from sexpr import Problem, Program
 
 
-class Breeder:
-    """A maker of a problem's programs and their children. Threads must not share one."""
+class _Variation(NamedTuple):
+    call: Callable[[], bool]
+    needs_mate: bool
 
-    def __init__(
-        self, problem: Problem, *, seed: int | None = None, init: Initialisation | str = "grow"
-    ) -> None:
-        self.problem, self.seed = problem, seed_or_random(seed)
-        self._space = space_of(problem, problem.limits.height, problem.limits.size)
-        shapes = checked(init, Initialisation, "init").shapes()
-        self._shop = Workshop(self._space, Random(self.seed), shapes)
-        self._parents, self._children = self._space.pool(2), self._space.pool(1)
-        self._editors: dict[Operator | str, Editor] = {}
+
+class BaseBreeder:
+    """Makes programs in a workshop, which gives the problem, the limits and the random numbers."""
+
+    def __init__(self, shop: Workshop) -> None:
+        self.problem, self._shop = shop.problem, shop
+        self.transfer = Transfer(shop.space)
+        self._parents, self._children = shop.space.pool(2), shop.space.pool(1)
+        self._variations: dict[Operator | str, _Variation] = {}
+
+    @staticmethod
+    def compile() -> None:
+        compile_now(_make, _vary, bits)
+        Transfer.compile()
 
     def random(self) -> Program:
-        _make(self._shop, self._children)
-        return self.problem.program(*self._children.nodes(0))
+        """Make a random program."""
+        _make(self.transfer, self._shop, self._children)
+        return self.transfer.read(self.problem, 0)
 
     def vary(
         self, operator: Operator | str, parent: Program, mate: Program | None = None
     ) -> Program:
         """Make a child, which is the parent if the operator can do nothing within the limits."""
-        if operator not in self._editors:
-            self._editors[operator] = checked(operator, Operator, "the operator").build(self._space)
-        editor = self._editors[operator]
-        if mate is None and any(getattr(part, "is_crossover", False) for part in editor.parts()):
+        call, needs_mate = self._variations.get(operator) or self._prepare(operator)
+        if mate is None and needs_mate:
             raise Error(f"{operator} needs a mate")
-        self._parents.count = self._parents.used = 0
-        for program in (parent, mate or parent):
-            self._space.add(self._parents, program)
-        _vary(editor, self._shop, self._parents, self._children)
-        return self.problem.program(*self._children.nodes(0))
+        parents = self._own(parent), self._own(parent if mate is None else mate)
+        self.transfer.write(parents)
+        if call():
+            return self.transfer.read(self.problem, 0)
+        self._shop.failure.raise_if_any()
+        return self._when_over_limits(*parents)
+
+    def _prepare(self, operator: Operator | str) -> _Variation:
+        editor = checked(operator, Operator, "the operator").build(self._shop.space)
+        call = bound(_vary, editor, self.transfer, self._shop, self._parents, self._children)
+        needs_mate = any(getattr(part, "is_crossover", False) for part in editor.parts())
+        self._variations[operator] = _Variation(call, needs_mate)
+        return self._variations[operator]
+
+    def _own(self, program: Program) -> Program:
+        require_program(program)
+        if program.problem.vocabulary is not self.problem.vocabulary:
+            raise Error("the program belongs to another problem; parse its text with this one")
+        return program
+
+    def _when_over_limits(self, parent: Program, mate: Program) -> Program:
+        return parent
+
+
+class Breeder(BaseBreeder):
+    """A maker of a problem's programs and their children. Threads must not share one."""
+
+    def __init__(
+        self, problem: Problem, *, seed: int | None = None, init: Initialisation | str = "grow"
+    ) -> None:
+        require_problem(problem)
+        self.seed = seed_or_random(seed)
+        space = space_of(problem, problem.limits.height, problem.limits.size)
+        shapes = checked(init, Initialisation, "init").shapes()
+        super().__init__(Workshop(problem, space, Random(self.seed), shapes))
+
+    def _when_over_limits(self, parent: Program, mate: Program) -> Program:
+        space = self._shop.space
+        for each in (parent, mate):
+            space.add(space.pool(1), each)  # which refuses it, and says why
+        return parent
 
 
 @kernel
-def _make(shop: Workshop, children: Pool) -> None:
+def _make(transfer: Transfer, shop: Workshop, children: Pool) -> None:
     clear(children)
     add_random(shop, shop.fresh, children)
+    export(transfer, 0, program(children, 0))
 
 
 @kernel
-def _vary(editor: Editor, shop: Workshop, parents: Pool, children: Pool) -> None:
+def _vary(
+    editor: Editor, transfer: Transfer, shop: Workshop, parents: Pool, children: Pool
+) -> bool:
+    """Exchange the two parents in the transfer for their child. False if it could not."""
+    clear(parents)
     clear(children)
+    if not (admit(transfer, 0, parents) and admit(transfer, 1, parents)):
+        return False
     breed(one_of(editor, shop.rng), shop, parents, 0, parents, 1, children, False)
+    export(transfer, 0, program(children, 0))
+    return not shop.failure.is_pending

@@ -114,11 +114,14 @@ class Search:
             return "solved"
         if self.processed >= (self.budget or MOST) or trial.work >= (self._work or MOST):
             return "budget"
+        if trial.is_exhausted and trial.archived == trial.arrivals.count:
+            return "exhausted"
         return "settled" if self._work and trial.has_settled else None
 
     @property
     def population(self) -> Population:
         """The last whole generation, or a walk's current program."""
+        self.trial.state.update_population()
         return Population(self.problem, self.trial.state.population)
 
     @property

@@ -124,6 +124,7 @@ class Summary:
         histories = []
         for trial in (search.trial for search in self._searches):
             archive = trial.archive
+            trial.state.update_population()
             leader = archive.leader if archive.leader.pool.count else archive.best
             histories.append(
                 trial.log.history(trial.state.population, leader.pool, trial.processed)

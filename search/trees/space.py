@@ -111,7 +111,7 @@ class Space(Struct):
         if count <= self.largest:
             pool.wanted = count if pool.used + count > pool.capacity else 0
             pool.make_room()
-            if _load(self, pool, program.ops, program.values, count, np.zeros(count, np.int64)):
+            if load(self, pool, program.ops, program.values, 0, count, np.zeros(count, np.int64)):
                 return
         raise Error(
             f"a program of size {count} and height {program.height} is over the search's limits"
@@ -230,10 +230,12 @@ def write_node(space: Space, rng: Random, pool: Pool, opcode: int, depth: int) -
 
 
 @kernel
-def _load(space: Space, pool: Pool, ops: Shorts, values: Ints, count: int, holes: Ints) -> bool:
-    """Add a program, working out its depths. False if it is over the limits."""
-    start, open_holes, root = pool.used, 0, 0
-    for node in range(count):
+def load(
+    space: Space, pool: Pool, ops: Shorts, values: Ints, first: int, end: int, holes: Ints
+) -> bool:
+    """Add the program at `ops[first:end]`, with its depths. False if it is over the limits."""
+    start, open_holes, root = pool.used - first, 0, 0
+    for node in range(first, end):
         if open_holes == 0:
             holes[0], open_holes, root = 0, 1, node
         open_holes -= 1
@@ -246,6 +248,6 @@ def _load(space: Space, pool: Pool, ops: Shorts, values: Ints, count: int, holes
         for _ in range(space.ops[ops[node]].arity):
             holes[open_holes] = depth + 1
             open_holes += 1
-    pool.used += count
-    enrol(pool, start)
+    pool.used = start + end
+    enrol(pool, start + first)
     return True

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ..syntax.forms import Constant, Form, Node, Symbol, VectorForm
 from ..syntax.names import Names, only
 from ..syntax.reader import read_one
 from ..syntax.source import Source
-from ..types import Arrow
+from ..types import Arrow, Type
 from .lambdas import Lambda, Variables
 from .notation import Notation, Reading, plain_text
 from .overloads import Term
@@ -23,25 +24,33 @@ MAX_READ_IN_FULL = 500_000
 """The longest text for the full parser, which takes twenty times as long as the scanner."""
 
 
+class Hole(NamedTuple):
+    """A place in a program, and the name and type of each variable in sight, outermost first."""
+
+    sort: int
+    variables: Sequence[tuple[str, Type]] = ()
+
+
 class Parser:
     def __init__(self, notation: Notation) -> None:
         self.notation = notation
         self.scanner = Scanner(notation)
 
-    def parse(self, text: str, origin: str) -> tuple[bytes, bytes]:
-        """The program's opcodes and values, as the scorer reads them."""
+    def parse(self, text: str, origin: str, hole: Hole | None = None) -> tuple[bytes, bytes]:
+        """The opcodes and the values of a program or, given its place, of one subtree."""
         if not isinstance(text, str):
             raise error(f"expected a program or its text, not {type(text).__name__}")
         if len(text) > MAX_CHARACTERS:
             raise error(f"a program's text may have at most {MAX_CHARACTERS:,} characters")
-        ops, constants = self.scanner.scan(text) or self.read(Source(origin, text))
+        scanned = self.scanner.scan(text, hole.sort if hole else None)
+        ops, constants = scanned or self.read(Source(origin, text), hole)
         values = np.zeros(len(ops), VALUE)
         for index, bits in constants.items():
             values[index] = bits
         return np.array(ops, OPCODE).tobytes(), values.tobytes()
 
     @collector_paused()
-    def read(self, source: Source) -> tuple[list[int], dict[int, int]]:
+    def read(self, source: Source, hole: Hole | None = None) -> tuple[list[int], dict[int, int]]:
         if len(source.text) > MAX_READ_IN_FULL:
             raise error(
                 f"{source.name} has a mistake, or needs more than plain names and numbers; "
@@ -49,8 +58,12 @@ class Parser:
             )
         nodes: list[Reading] = []
         root = read_one(source, max_depth=MAX_READ_IN_FULL)
-        for branch, (body, aliases) in enumerate(_branches(self.notation, root)):
-            nodes += _BranchParser(self.notation, branch, aliases).parse(body)
+        vocabulary = self.notation.vocabulary
+        holes = [hole] if hole else [Hole(branch.sort) for branch in vocabulary.branches]
+        bodies = [(root, {})] if hole else _branches(self.notation, root)
+        for each, (body, aliases) in zip(holes, bodies, strict=True):
+            branch = vocabulary.sorts[each.sort].branch
+            nodes += _BranchParser(self.notation, branch, aliases).parse(body, each)
         return [node.op for node in nodes], dict(enumerate(node.value for node in nodes))
 
 
@@ -115,12 +128,19 @@ class _BranchParser:
         """What is still to be done, last first. Text may nest too deeply to recurse."""
         self.scope = Variables(notation, branch)
 
-    def parse(self, body: Node) -> list[Reading]:
-        root = Term(())
-        self.agenda.append(partial(self.visit, root, body))
+    def parse(self, body: Node, hole: Hole) -> list[Reading]:
+        root, wanted = Term(()), self.vocabulary.sorts[hole.sort].type
+        for name, type_ in hole.variables:
+            self.scope.bind([name], [type_])
+        if isinstance(wanted, Arrow) and self.scope.is_lambda(body):
+            head = Lambda.read(body, self.notation)
+            self.written[root] = head.word
+            self.open(root, head, head.choose({wanted.parameters: 0}))
+        else:
+            self.agenda.append(partial(self.visit, root, body))
         while self.agenda:
             self.agenda.pop()()
-        pending = [(root, self.vocabulary.branches[self.branch].sort)]
+        pending = [(root, hole.sort)]
         nodes = []
         while pending:
             term, sort = pending.pop()
@@ -150,18 +170,21 @@ class _BranchParser:
         term, head = parent.children[place], Lambda.read(node, self.notation)
         self.written[term] = head.word
         if bindings := parent.bindings(self.vocabulary, place):
-            types = head.choose(bindings)
-            term.readings, term.children = self.notation.lambdas[self.branch][types], [Term(())]
-            self.scope.bind(head.names, types)
-            self.agenda.append(partial(term.weigh, self.vocabulary))
-            self.agenda.append(partial(self.scope.unbind, head.names))
-            self.agenda.append(partial(self.visit, term.children[0], head.body))
+            self.open(term, head, head.choose(bindings))
             return
         takes = (self.vocabulary.symbols[reading.op].arguments for reading in parent.readings)
         sorts = {each[place] for each in takes if place < len(each)}
         if not any(isinstance(self.vocabulary.sorts[sort].type, Arrow) for sort in sorts):
             raise error(f"`{self.written[parent]}` takes no function here", head.word.span)
         term.best = {sort: [Reading(0)] for sort in sorts}  # the mistake is in another argument
+
+    def open(self, term: Term, head: Lambda, types: tuple[Type, ...]) -> None:
+        """Have a lambda's body read, with its variables of these types in sight."""
+        term.readings, term.children = self.notation.lambdas[self.branch][types], [Term(())]
+        self.scope.bind(head.names, types)
+        self.agenda.append(partial(term.weigh, self.vocabulary))
+        self.agenda.append(partial(self.scope.unbind, head.names))
+        self.agenda.append(partial(self.visit, term.children[0], head.body))
 
     def unwrap(self, node: Node) -> tuple[Node, list[str]]:
         types = []

@@ -14,14 +14,17 @@ from numpy.typing import NDArray
 from ..abi import OPCODE, VALUE
 from ..errors import Error
 from ..typed.vocabulary import Kind, Symbol
-from ..types import Value
+from ..types import Arrow, Type, Value
 from .calls import Caller
 from .drawing import program_html
+from .parsing import Hole
 from .printing import print_program
 from .variables import Bound, variables_of
 
 if TYPE_CHECKING:
     from ..problem import Problem
+
+_OP_BYTES, _VALUE_BYTES = np.dtype(OPCODE).itemsize, np.dtype(VALUE).itemsize
 
 
 class _Shape(NamedTuple):
@@ -37,26 +40,30 @@ class Program:
     def __init__(self, problem: Problem, ops: bytes, values: bytes) -> None:
         self._problem = problem
         self._code = ops, values
-        self._arrays = np.frombuffer(ops, OPCODE), np.frombuffer(values, VALUE)
 
     @property
     def problem(self) -> Problem:
         return self._problem
 
     @property
+    def code(self) -> tuple[bytes, bytes]:
+        """The bytes of `ops` and of `values`."""
+        return self._code
+
+    @property
     def ops(self) -> NDArray[np.uint16]:
         """Each node's index in the vocabulary's symbols, in prefix order, ADFs first."""
-        return self._arrays[0]
+        return np.frombuffer(self._code[0], OPCODE)
 
     @property
     def values(self) -> NDArray[np.int64]:
         """What each ephemeral or variable holds, as `abi.VALUE` says, and 0 elsewhere."""
-        return self._arrays[1]
+        return np.frombuffer(self._code[1], VALUE)
 
     @property
     def size(self) -> int:
         """The number of nodes in all the branches."""
-        return len(self.ops)
+        return len(self._code[0]) // _OP_BYTES
 
     @cached_property
     def cost(self) -> int:
@@ -162,7 +169,8 @@ class Node:
 
     @property
     def symbol(self) -> Symbol:
-        return self.program.problem.vocabulary.symbols[int(self.program.ops[self.index])]
+        program = self.program
+        return program._problem.vocabulary.symbols[_opcodes(program)[self.index]]
 
     @property
     def name(self) -> str:
@@ -194,6 +202,74 @@ class Node:
     def height(self) -> int:
         return self.program._shape.heights[self.index]
 
+    @property
+    def is_leaf(self) -> bool:
+        return not self.symbol.arguments
+
+    @property
+    def alternatives(self) -> tuple[str, ...]:
+        """The names and literals that could stand here, with the same children."""
+        notation, ours = self.program.problem.notation, self.symbol
+        spellings = (
+            spelling
+            for symbol, spelling in zip(notation.symbols, notation.spellings, strict=True)
+            if symbol is not ours and (symbol.sort, symbol.arguments) == (ours.sort, ours.arguments)
+        )
+        return tuple(filter(None, spellings))
+
+    def accepts(self, other: Node) -> bool:
+        """Whether the other node's subtree could stand here, with all its variables bound."""
+        problem = self.program._problem
+        is_alike = other.program._problem.vocabulary is problem.vocabulary
+        if not is_alike or other.symbol.sort != self.symbol.sort:
+            return False
+        if problem.vocabulary.has_lambdas:
+            child = self._spliced(*other._code())
+            try:
+                variables_of(problem.notation, child.ops.tolist(), child.values.tolist())
+            except Error:
+                return False
+        return True
+
+    def replace(self, new: Node | str) -> Program:
+        """The program with another subtree here: that of a node, or the one that text spells."""
+        if not isinstance(new, Node | str):
+            raise Error(f"a node is replaced by a node or by text, not by {type(new).__name__}")
+        if isinstance(new, Node) and self.accepts(new):
+            return self._spliced(*new._code())
+        hole = Hole(self.symbol.sort, list(self._in_sight()))
+        return self._spliced(*self.program.problem._parser.parse(str(new), "<subtree>", hole))
+
+    def _code(self) -> tuple[bytes, bytes]:
+        (ops, values), (start, end) = self.program.code, self._span()
+        ops = ops[start * _OP_BYTES : end * _OP_BYTES]
+        return ops, values[start * _VALUE_BYTES : end * _VALUE_BYTES]
+
+    def _spliced(self, new_ops: bytes, new_values: bytes) -> Program:
+        (ops, values), (start, end) = self.program.code, self._span()
+        return Program(
+            self.program.problem,
+            ops[: start * _OP_BYTES] + new_ops + ops[end * _OP_BYTES :],
+            values[: start * _VALUE_BYTES] + new_values + values[end * _VALUE_BYTES :],
+        )
+
+    def _in_sight(self) -> Iterator[tuple[str, Type]]:
+        """The variables of the lambdas around this node, outermost first."""
+        for node in (Node(self.program, index) for index in self.program._variables):
+            type_ = node.symbol.type
+            if isinstance(type_, Arrow) and node.index < self.index < node.index + node.size:
+                yield from zip((v.name for v in node.variables), type_.parameters, strict=True)
+
+    def _span(self) -> tuple[int, int]:
+        """Where the subtree starts and ends. Unlike `size`, this reads no other nodes."""
+        symbols, ops = self.program.problem.vocabulary.symbols, _opcodes(self.program)
+        node = range(len(ops))[self.index]
+        start, end = node, node + 1
+        while node < end:
+            end += len(symbols[ops[node]].arguments)
+            node += 1
+        return start, end
+
     def __str__(self) -> str:
         program, nodes = self.program, range(self.index, self.index + self.size)
         ops, values = program.ops.tolist(), program.values.tolist()
@@ -201,3 +277,8 @@ class Node:
 
     def __repr__(self) -> str:
         return f"<Node {self}>"
+
+
+def _opcodes(program: Program) -> memoryview:
+    """A program's `ops`, in the form that is quickest to index."""
+    return memoryview(program._code[0]).cast("H")

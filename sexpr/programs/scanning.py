@@ -21,7 +21,7 @@ class _Slot:
 class Scanner:
     def __init__(self, notation: Notation) -> None:
         self.notation = notation
-        slots = [_Slot(sort) for sort in range(len(notation.vocabulary.sorts))]
+        self.slots = slots = [_Slot(sort) for sort in range(len(notation.vocabulary.sorts))]
         self.frame = [slots[part] if isinstance(part, int) else part for part in notation.frame]
         self.frame.reverse()
         for op, (symbol, word) in enumerate(zip(notation.symbols, notation.spellings, strict=True)):
@@ -33,10 +33,10 @@ class Scanner:
                 after: list[_Slot | str] = [")", *(slots[s] for s in reversed(symbol.arguments))]
                 slots[symbol.sort].calls[word] = (op, after)
 
-    def scan(self, text: str) -> tuple[list[int], dict[int, int]] | None:
-        """The opcodes, and the values of the nodes that have them."""
+    def scan(self, text: str, sort: int | None = None) -> tuple[list[int], dict[int, int]] | None:
+        """The opcodes and the values of a program or, given its sort, of one subtree."""
         words = iter(text.replace("(", " ( ").replace(")", " ) ").split())
-        pending = self.frame.copy()
+        pending = self.frame.copy() if sort is None else [self.slots[sort]]
         ops: list[int] = []
         values: dict[int, int] = {}
         try:

@@ -9,12 +9,13 @@ SETTINGS, and a kernel that no search calls needs one in `use_the_tools`.
 import sys
 from contextlib import suppress
 from importlib import import_module
+from itertools import pairwise
 from pathlib import Path
 from pkgutil import walk_packages
 
 import sexpr
 from sexpr import search
-from sexpr.search import analysis
+from sexpr.search import analysis, extend
 from sexpr.search.jit.fingerprint import Fingerprints
 from sexpr.search.jit.kernels import Kernel
 from tests.search.problems import TEXTS
@@ -68,8 +69,25 @@ SETTINGS = [
 ]
 
 
+def define_extensions():
+    @extend.strategy(errors=True)
+    def in_python(toolbox, scored):
+        toolbox.population = scored[::2]
+        children = [toolbox.vary("graft", a.program, b.program) for a, b in pairwise(scored[:40])]
+        return children + [toolbox.random() for _ in range(toolbox.rng.randint(1, 9))]
+
+    @extend.crossover
+    def graft(toolbox, parent, mate):
+        cut = toolbox.node(parent)
+        return (part := toolbox.node(mate, cut)) and cut.replace(part)
+
+    @extend.selection(errors=True)
+    def by_last_case(toolbox, population, count):
+        return sorted(population, key=lambda member: member.score.errors[-1])[:5]
+
+
 def strategies():
-    yield from search.STRATEGIES
+    yield from search.Strategy.members()
     yield from SETTINGS
     for name in search.Selection.members():
         yield f"(gp :population 33 :selection {name})"
@@ -81,6 +99,7 @@ def use_the_tools(problem, seed):
     breeder = search.Breeder(problem, seed=seed)
     first, second = breeder.random(), breeder.random()
     search.simplify(breeder.vary("gp-xo", first, second), passes=300)
+    search.run(problem, "in-python", budget=50, seed=seed, start=first)
     search.run(problem, budget=BUDGET, seed=seed, islands=2, workers=1)
     search.run(problem, "gp", budget=BUDGET, seed=seed, islands=1, workers=2, start=first)
     with suppress(sexpr.Error):  # some programs are too large for these
@@ -107,6 +126,7 @@ def source_of(module):
 
 def sweep(seeds):
     """Says what it is about to try, since a failed check ends the process."""
+    define_extensions()
     unused = set(strategies())
     for name, text in PROBLEMS.items():
         problem = sexpr.loads(text)

@@ -33,8 +33,10 @@ class Modular(Evolution):
     def __init__(self, gp: GP, trial: Trial, places: int, **fields: object) -> None:
         if gp.steady:
             raise Error(":modules are made between generations, so :steady must be false")
+        if gp.calls_python:
+            raise Error(":modules cannot be used with an operator or a selection in Python")
         members, library = gp.population * gp.brood, Library(trial.space, places)
-        shop = Workshop(trial.space, trial.rng, gp.init.shapes())
+        shop = Workshop(trial.problem, trial.space, trial.rng, gp.init.shapes())
         shop.space = library.space
         super().__init__(
             **gp.evolution(trial, members),

@@ -32,6 +32,7 @@ def type_commands(sexpr, transcript):
         "auto",
         "command-line",
         "embedding",
+        "extending",
         "long-runs",
         "modules",
         "reports",

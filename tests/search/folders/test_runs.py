@@ -76,7 +76,8 @@ def test_the_folder_holds_the_problem_with_its_includes_and_data(tmp_path):
     (source / "../ops é.sexp").write_text("(use Float + *)")
     (source / "data.csv").write_text("x,y\n1,3\n2,9\n3,28\n")
     (source / "p.sexp").write_text(
-        '(include "../ops é.sexp") (input x Float) (output y Float) (cases (csv "data.csv"))'
+        '(include "../ops é.sexp") (input x Float) (output y Float) (cases (csv "data.csv"))',
+        "utf-8",
     )
     problem = sexpr.load(source / "p.sexp", root=source.parent)
     run(problem, out=tmp_path / "out", start=["(* x x)"], progress=stop_after(1))

@@ -144,3 +144,50 @@ def test_an_address_with_no_scheduler_is_an_error(monkeypatch):
         for address in (f"{LOOPBACK}:{port}", f"nonsense://{LOOPBACK}:{port}", ""):
             with pytest.raises(sexpr.Error, match="scheduler"), search.cluster(address):
                 pass
+
+
+EXTENSIONS = """
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from sexpr.search import extend, native
+
+
+class Lifter(native.Editor):
+    edits: native.Ints
+
+
+@native.kernel
+def lift(editor: Lifter, shop: native.Workshop) -> bool:
+    return native.propose(shop, shop.parent, native.any_subtree(shop, shop.parent))
+
+
+@dataclass(frozen=True)
+class Lift(native.Operator):
+    name = "lift"
+    unused: native.Operator | None = None
+
+    def editor(self, space):
+        return Lifter(edit=lift)
+
+
+@extend.strategy
+def climb(toolbox, scored):
+    best = [*scored, *toolbox.population]
+    toolbox.population = sorted(best, key=lambda member: member.score.error)[:1]
+    parent = toolbox.population[0].program if scored else toolbox.random()
+    return [toolbox.vary("(mix 9 hvl 1 (lift :unused hoist))", parent) for _ in range(50)]
+"""
+
+
+def test_a_file_of_extensions_travels_to_the_workers(local, tmp_path):
+    (tmp_path / "mine.py").write_text(EXTENSIONS)
+    search = ("mux11", "--load", tmp_path / "mine.py", "--strategy", "climb", "--json")
+    programs = []
+    for where in ((), ("--scheduler", local.scheduler_address)):
+        with command("run", *search, "--islands", 2, "--budget", 5000, "--seed", 1, *where) as run:
+            printed, complaints = run.communicate(timeout=120)
+        assert run.returncode == 0, complaints
+        programs.append(json.loads(printed)["front"])
+    assert programs[0] == programs[1]

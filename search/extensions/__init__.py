@@ -1,0 +1,1 @@
+"""Strategies, operators and selections that users write as Python functions."""

@@ -1,0 +1,34 @@
+"""All that a native operator, selection or strategy needs. `docs/extending.md` describes it."""
+
+from .engine.strategy import Strategy as Strategy
+from .engine.trial import State as State
+from .engine.trial import Trial as Trial
+from .engine.trial import add_newcomer as add_newcomer
+from .engine.trial import has_arrivals as has_arrivals
+from .jit import Floats as Floats
+from .jit import Ints as Ints
+from .jit import Struct as Struct
+from .jit import kernel as kernel
+from .numeric.random import Random as Random
+from .numeric.random import below as below
+from .numeric.random import normal as normal
+from .numeric.random import uniform as uniform
+from .operators.editing import Editor as Editor
+from .operators.editing import Operator as Operator
+from .operators.editing import Workshop as Workshop
+from .operators.editing import breed as breed
+from .operators.editing import one_of as one_of
+from .operators.editing import propose as propose
+from .operators.points import any_subtree as any_subtree
+from .operators.points import sort_of as sort_of
+from .selection.schemes import Selection as Selection
+from .selection.schemes import Selector as Selector
+from .trees.pool import Pool as Pool
+from .trees.pool import add as add
+from .trees.pool import clear as clear
+from .trees.pool import has_room as has_room
+from .trees.tree import Tree as Tree
+from .trees.tree import depth as depth
+from .trees.tree import height as height
+from .trees.tree import size as size
+from .trees.tree import subtree as subtree
