@@ -3,6 +3,7 @@
 import argparse
 import resource
 import sys
+import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -22,6 +23,16 @@ def in_a_new_process(function: Callable[..., Any], *arguments: object) -> Any:
     """So that it has a peak of memory of its own."""
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
         return process.submit(function, *arguments).result()
+
+
+def run_for(problem: Any, seconds: float, seed: int) -> tuple[Any, float]:
+    """What `auto` gives under a time limit, here one of CPU time, and the time that it took."""
+    from sexpr.search import Search
+    from sexpr.search.parallel.plan import SEARCHING_SHARE
+
+    search, began = Search(problem, seed=seed), time.process_time()
+    search.advance(pause=lambda: time.process_time() - began > SEARCHING_SHARE * seconds)
+    return search.result("seconds"), time.process_time() - began
 
 
 def peak_bytes() -> int:

@@ -13,17 +13,18 @@ import sexpr
 from sexpr.syntax.files import Files, path_from
 from sexpr.tables.decoding import UTF_8
 
-from ..results.wording import result_fields
+from ..results.wording import number, result_fields, shown_front
 from .extensions import LoadOption
 from .new import write_new
 from .options import BudgetOption, JsonOption, SecondsOption, SeedOption, StrategyOption
-from .output import command_line, err, print_fields, print_front, print_json, printable
+from .output import command_line, err, print_fields, print_json, print_programs, printable
 from .run import exit_if_interrupted, result_json, watch_search
 
 if TYPE_CHECKING:
     from sexpr import Cases, Program
 
     from ..fitting.columns import InferredColumns
+    from ..results.result import Result
 
 SECONDS = 10.0
 """How long to search when neither a budget nor a time is given."""
@@ -67,15 +68,16 @@ def fit(
     held = _quality(result.program, problem.holdout)[1] if problem.holdout else None
     if as_json:
         report: dict[str, Any] = result_json(result) | {"problem": str(path), measure: trained}
-        report["columns"] = columns.read_as
+        report |= {"columns": columns.read_as, "formula": result.program.infix()}
         if held is not None:
             report["holdout"][measure] = held
         print_json(report)
     else:
         quality = f"{trained:.4f} in training" + ("" if held is None else f", {held:.4f} held out")
         label = "R²" if measure == "r2" else measure
-        print_fields([*result_fields(result), (label, quality), ("again", _command(path, table))])
-        print_front(result)
+        fields = [("formula", result.program.infix()), *result_fields(result), (label, quality)]
+        print_fields([*fields, ("again", _command(path, table))])
+        print_programs(_front_table(result, label))
     exit_if_interrupted(result)
 
 
@@ -116,6 +118,16 @@ def _quality(program: Program, cases: Cases) -> tuple[str, float]:
         return "accuracy", score.hits / score.cases
     variance = float((target * cases.checked.scoring.scale).var())
     return "r2", 1 - score.error / variance if variance else float(score.solved)
+
+
+def _front_table(result: Result, measure: str) -> list[list[str]]:
+    problem, front = result.program.problem, shown_front(result)
+    rows = [["", "size", "error", f"held-out {measure}" if problem.holdout else measure, "formula"]]
+    for program, score in front if len(front) > 1 else ():
+        quality = _quality(program, problem.holdout or problem.cases)[1]
+        figures = [str(program.size), number(score.error), f"{quality:.4f}"]
+        rows.append(["*" * (program is result.program), *figures, program.infix()])
+    return rows
 
 
 def _command(problem: Path, table: Path) -> str:

@@ -64,8 +64,12 @@ def print_fields(fields: Iterable[tuple[str, str]]) -> None:
 
 
 def print_front(result: Result) -> None:
-    """A short table of the front, with each program cut to the terminal's width."""
-    header, *rows = front_table(result) or [[]]
+    print_programs(front_table(result))
+
+
+def print_programs(table: Sequence[Sequence[str]]) -> None:
+    """A header and any rows, each ending with a program that is cut to the terminal's width."""
+    header, *rows = table or [[]]
     if rows:
         used = sum(max(map(len, column)) + 2 for column in [*zip(header, *rows, strict=True)][:-1])
         out.print()

@@ -126,13 +126,8 @@ class Evaluator(Struct):
 
     def take_sample(self, trial: Trial) -> None:
         """Make ready to score on the trial's current sample."""
-        sample, cases = trial.sample, trial.problem.cases
-        if sample.is_partial:
-            cases = cases.take(np.asarray(sample.cases))
-        if (learned := sample.count - sample.drawn) and (fresh := trial.problem.fresh_cases):
-            cases = cases.joined(fresh.take(np.asarray(sample.counterexamples)[:learned]))
-        self.sampled = self._call_on(trial, cases, trial.detail, self._words)
-        self.edition = sample.edition
+        self.sampled = self._call_on(trial, trial.sampled_cases(), trial.detail, self._words)
+        self.edition = trial.sample.edition
 
     def draw_fresh(self, trial: Trial) -> None:
         """Make ready to test solutions on fresh cases."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from enum import Enum, auto
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from .sample import Sample
 from .work import Tariff
 
 if TYPE_CHECKING:
-    from sexpr import Problem
+    from sexpr import Cases, Problem, Program
 
 
 class Detail(Enum):
@@ -37,6 +37,12 @@ class Detail(Enum):
 
     def words(self, cases: int) -> int:
         return {Detail.NONE: 0, Detail.MISSES: -(-cases // 64), Detail.ERRORS: cases}[self]
+
+
+class Described(NamedTuple):
+    length: float
+    """The nats that it takes to state the program, and then the cases with its help."""
+    program: Program
 
 
 class State(Struct):
@@ -57,6 +63,13 @@ class State(Struct):
 
     def counters(self) -> dict[str, float]:
         return {}
+
+    def shortlist(self, trial: Trial, seconds: float) -> list[Described]:
+        """Programs among which the result is the one with the least length, if it chooses so.
+
+        It may take `seconds` to improve them, and leaves the state as it is.
+        """
+        return []
 
 
 class Trial(Struct):
@@ -157,6 +170,15 @@ class Trial(Struct):
         pool = self.space.pool(members, self.detail.words(self.sample.capacity))
         pool.row_words = self.detail.words(self.sample.count)
         return pool
+
+    def sampled_cases(self) -> Cases:
+        """The sample's present draw: training cases, and then counterexamples."""
+        sample, cases = self.sample, self.problem.cases
+        if sample.is_partial:
+            cases = cases.take(np.asarray(sample.cases))
+        if (learned := sample.count - sample.drawn) and (fresh := self.problem.fresh_cases):
+            cases = cases.joined(fresh.take(np.asarray(sample.counterexamples)[:learned]))
+        return cases
 
     def make_room(self) -> None:
         for part in self.parts():

@@ -12,11 +12,9 @@ from sexpr.types import BOOL, FLOAT, STRING, Type
 
 _SIZE, _SIZE_FOR_A_CLASS = 50, 15
 
-_ARITHMETIC = """\
-(use Float + - * %)
-(primitive (sqrt-abs (a Float)) Float (sqrt (abs a)))
-(primitive (log1p-abs (a Float)) Float (log (+ 1.0 (abs a))))
-(ephemeral constant Float (normal 0.0 3.0))"""
+_ARITHMETIC = ("+", "-", "*", "%")
+_SCIENCE = ("pow", "sqrt", "exp", "log", "sin", "cos", "tanh")
+_CONSTANT = "(ephemeral constant Float (normal 0.0 3.0))"
 
 
 @dataclass
@@ -65,11 +63,7 @@ def declarations(draft: Draft) -> str:
         if members:
             lines.append(f"(type {enum} (enum {' '.join(map(quote, members))}))")
     lines += [f"(input {declared(name)})" for name in draft.inputs]
-    lines += [f"(output {declared(draft.target)})", "", _ARITHMETIC]
-    logic = _logic(draft)
-    given = ["+", "-", "*", "%", *(["<", "if"] if logic else [])]
-    lines += [f"(use Float {quote(name)})" for name in draft.functions if name not in given]
-    lines += [*logic, ""]
+    lines += [f"(output {declared(draft.target)})", "", *_components(draft), ""]
     return "\n".join([*lines, f"(limits :size {size})", "(scoring :total mean)", ""])
 
 
@@ -93,32 +87,41 @@ def _categories(draft: Draft) -> list[str]:
 
 
 def _label_tests(draft: Draft) -> dict[str, str]:
-    """The body of a primitive that tests for each label of each input, by its name."""
+    """A test for each label of each input, by its name. A formula needs one for each truth too."""
     pairs = [(name, label) for name in draft.inputs for label in draft.labels.get(name, ())]
+    if draft.types[draft.target] == FLOAT:
+        pairs += [(name, "true") for name in draft.inputs if draft.types[name] == BOOL]
     numbers = {label: number for number, label in enumerate(_categories(draft))}
     # In a body, these names mean a column or a class, so such a label is written as its number.
     hidden = {*draft.inputs, draft.target, *draft.labels.get(draft.target, ())}
     names = distinct([f"{name}={label}" for name, label in pairs], hidden)
     return {
         test: f"(= {quote(name)} {numbers[label] if label in hidden else quote(label)})"
+        if name in draft.labels
+        else quote(name)
         for test, (name, label) in zip(names, pairs, strict=True)
     }
 
 
-def _logic(draft: Draft) -> list[str]:
-    """The declarations needed to test columns that are not numbers, and to choose a class."""
-    tests = _label_tests(draft)
-    lines = [f"(primitive ({quote(name)}) Bool {body})" for name, body in tests.items()]
-    uses = ["+ - * % sqrt-abs log1p-abs constant", *map(quote, draft.functions)]
-    uses += [quote(name) for name in draft.inputs if name not in draft.labels]
-    uses += map(quote, tests)
-    result = draft.types[draft.target]
-    if result != FLOAT or lines or any(draft.types[name] == BOOL for name in draft.inputs):
-        lines += ["(use Float < if)", "(use Bool and or not)"]
-        uses.append("< if and or not")
+def _components(draft: Draft) -> list[str]:
+    """The declarations of what a program is made of. In a formula, a test is 1 or 0."""
+    tests, result = _label_tests(draft), draft.types[draft.target]
+    usual = _SCIENCE if result == FLOAT else ("<", "if")
+    functions = [*map(quote, dict.fromkeys([*_ARITHMETIC, *usual, *draft.functions]))]
+    lines = [f"(use Float {' '.join(functions)})", _CONSTANT]
+    uses = [*functions, "constant", *map(quote, tests)]
+    if result == FLOAT:
+        lines += [
+            f"(primitive ({quote(k)}) Float (if {test} 1.0 0.0))" for k, test in tests.items()
+        ]
+        uses += [quote(name) for name in draft.inputs if draft.types[name] == FLOAT]
+    else:
+        lines += [f"(primitive ({quote(name)}) Bool {test})" for name, test in tests.items()]
+        lines.append("(use Bool and or not)")
+        uses += ["and or not", *(quote(name) for name in draft.inputs if name not in draft.labels)]
     if result == STRING:
         lines.append("(use Label if)")
         uses += map(quote, draft.labels[draft.target])
-    if draft.labels:
+    if tests or draft.labels:
         lines.append(f"(main {'Label' if result == STRING else result} (uses {' '.join(uses)}))")
     return lines

@@ -63,6 +63,10 @@ class _Symbolic(BaseEstimator):  # type: ignore[misc]
         self.functions = functions
         self.random_state = random_state
 
+    def formula(self) -> str:
+        """The program in ordinary notation, such as `2*pi*sqrt(x0/x1)`."""
+        return self._program().infix()
+
     def latex(self) -> str:
         """The program's formula, for LaTeX's math mode."""
         return to_latex(self._program())

@@ -2,13 +2,14 @@
 
 from .coroutines import Steps, coroutine
 from .kernels import kernel, when_compiling
-from .structs import Array, Floats, Ints, Shorts, Struct
+from .structs import Array, Floats, Ints, Shorts, Singles, Struct
 
 __all__ = [
     "Array",
     "Floats",
     "Ints",
     "Shorts",
+    "Singles",
     "Steps",
     "Struct",
     "coroutine",

@@ -23,6 +23,7 @@ from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_global
 
 from sexpr.collector import collector_paused
+from sexpr.emit.values import declare
 from sexpr.jit.machine_code import optimise
 
 from . import bounds, libm
@@ -43,10 +44,13 @@ class _Library(JITCodeLibrary):
 
     def add_ir_module(self, module: Any) -> None:
         libm.hide_from_optimiser(module)
-        if module.name == "cfunc_wrapper":  # inlined, a kernel shows that it never fails
-            for block in (block for function in module.functions for block in function.blocks):
-                for call in (each for each in block.instructions if each.opname == "call"):
-                    call.attributes.discard("noinline")
+        self.size = sum(len(block.instructions) for f in module.functions for block in f.blocks)
+        self.size += sum(getattr(callee, "size", 0) for callee in self._linking_libraries)
+        if self.size > _LARGEST_INLINED:
+            for function in filter(lambda function: function.blocks, module.functions):
+                function.attributes.discard("alwaysinline")
+        if module.name == "cfunc_wrapper":
+            _simplify_wrapper(next(function for function in module.functions if function.blocks))
         super().add_ir_module(module)
 
     def add_llvm_module(self, module: Any) -> None:
@@ -70,6 +74,23 @@ class _Library(JITCodeLibrary):
         return module
 
 
+def _simplify_wrapper(wrapper: Any) -> None:
+    """Let LLVM inline a kernel into its C wrapper, and have that trap where it would call Python.
+
+    The exception stays in use, so that `assembly` sees whether the kernel has any.
+    """
+    steps = (step for block in wrapper.blocks for step in block.instructions)
+    call, into_python, *_ = (step for step in steps if step.opname == "call")
+    call.attributes.discard("noinline")
+    failed = into_python.parent
+    failed.instructions, failed.terminator = [], None
+    builder = ir.IRBuilder(failed)
+    exception = builder.load(call.args[1])
+    builder.asm(ir.FunctionType(ir.VoidType(), [exception.type]), "", "r", [exception], True)
+    builder.call(declare(wrapper.module, "llvm.trap", ir.FunctionType(ir.VoidType(), [])), [])
+    builder.unreachable()
+
+
 class _Pipeline(Compiler):
     """numba's own pipeline, with a library that sees each kernel's code before LLVM does."""
 
@@ -86,6 +107,8 @@ _OPTIONS = {
     "pipeline_class": _Pipeline,
 }
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, type(None): types.none}
+_LARGEST_INLINED = 2_000
+"""LLVM decides whether to inline a kernel of more instructions than this, with its callees."""
 _BYTES = ir.IntType(8).as_pointer()
 _fingerprints: ContextVar[Fingerprints | None] = ContextVar("fingerprints", default=None)
 
@@ -111,7 +134,8 @@ def assembly(kernel: Kernel, fingerprints: Fingerprints) -> str:
         entry.name, entry.linkage = "score", "external"
         optimise(module, is_vectorised=False)
         called = [function.name for function in module.functions if function.is_declaration]
-        if any(each.startswith(("NRT_", "Py")) for each in called):
+        names = [*called, *(each.name for each in module.global_variables)]
+        if any(each.startswith(("NRT_", "Py", ".const.pickle")) for each in names):
             raise TypeError(f"the kernel {name} can raise or allocate")
         libm.require_portable(name, [each for each in called if each != bounds.CHECK])
         return str(module)

@@ -111,7 +111,7 @@ class Fingerprints:
                 return _hint(value)
             case np.dtype():
                 return "dtype", repr(value)
-            case Intrinsic() if value.emit.__module__ == Intrinsic.__module__:
+            case Intrinsic() if value.emit.__module__.rpartition(".")[0] == __package__:
                 return "intrinsic", repr(value)
             case np.ufunc(__name__=name) if value is vars(np).get(name):
                 return "numpy", name

@@ -34,7 +34,7 @@ class Intrinsic:
         return intrinsic_type(self)
 
 
-def _intrinsic(*parameters: Any, gives: type[R]) -> Callable[[Any], Callable[..., R]]:
+def intrinsic(*parameters: Any, gives: type[R]) -> Callable[[Any], Callable[..., R]]:
     """Declare an intrinsic. Its function takes an LLVM builder first, and emits the operation.
 
     It reaches the contents of an array only through a pointer that `checked` gave.
@@ -42,51 +42,51 @@ def _intrinsic(*parameters: Any, gives: type[R]) -> Callable[[Any], Callable[...
     return lambda emit: cast(Any, Intrinsic(emit, parameters, gives))
 
 
-@_intrinsic(int, int, gives=int)
+@intrinsic(int, int, gives=int)
 def multiply_high(builder: Any, a: Any, b: Any) -> Any:
     """The upper 64 bits of the unsigned product."""
     product = builder.mul(builder.zext(a, _WIDE), builder.zext(b, _WIDE))
     return builder.trunc(builder.lshr(product, _WIDE(64)), _INT)
 
 
-@_intrinsic(int, int, gives=int)
+@intrinsic(int, int, gives=int)
 def wrapping_add(builder: Any, a: Any, b: Any) -> Any:
     """Add modulo 2⁶⁴. numba's own + and * tell LLVM that they never overflow."""
     return builder.add(a, b)
 
 
-@_intrinsic(int, int, gives=int)
+@intrinsic(int, int, gives=int)
 def wrapping_multiply(builder: Any, a: Any, b: Any) -> Any:
     return builder.mul(a, b)
 
 
-@_intrinsic(int, gives=int)
+@intrinsic(int, gives=int)
 def trailing_zeros(builder: Any, bits: Any) -> Any:
     return builder.cttz(bits, _BIT(0))
 
 
-@_intrinsic(int, gives=int)
+@intrinsic(int, gives=int)
 def count_ones(builder: Any, bits: Any) -> Any:
     return builder.ctpop(bits)
 
 
-@_intrinsic(float, gives=int)
+@intrinsic(float, gives=int)
 def bits_of(builder: Any, number: Any) -> Any:
     return builder.bitcast(number, _INT)
 
 
-@_intrinsic(int, gives=float)
+@intrinsic(int, gives=float)
 def float_of(builder: Any, bits: Any) -> Any:
     return builder.bitcast(bits, ir.DoubleType())
 
 
-@_intrinsic(Ints, int, gives=Floats)  # type: ignore[type-abstract]
+@intrinsic(Ints, int, gives=Floats)  # type: ignore[type-abstract]
 def floats_at(builder: Any, words: Any, start: Any) -> Any:
     """The words from `start` on, read as floats."""
     return builder.bitcast(builder.gep(words, [start]), ir.DoubleType().as_pointer())
 
 
-@_intrinsic(Ints, int, Ints, int, int, gives=type(None))
+@intrinsic(Ints, int, Ints, int, int, gives=type(None))
 def copy_words(builder: Any, target: Any, to: Any, source: Any, start: Any, count: Any) -> None:
     """`target[to : to + count] = source[start : start + count]`; they may overlap."""
     size, places = builder.mul(count, _INT(8)), ((target, to), (source, start))
@@ -95,7 +95,7 @@ def copy_words(builder: Any, target: Any, to: Any, source: Any, start: Any, coun
     builder.call(move, [*ends, size, _BIT(0)])
 
 
-@_intrinsic(Floats, Floats, int, gives=float)
+@intrinsic(Floats, Floats, int, gives=float)
 def dot(builder: Any, a: Any, b: Any, count: Any) -> Any:
     """The dot product, in 16 interleaved totals: quick, and the same on every processor."""
     from numba.core import cgutils
@@ -118,14 +118,14 @@ def dot(builder: Any, a: Any, b: Any, count: Any) -> Any:
     return add_products(parts[0], whole, count, 1)
 
 
-@_intrinsic(Shorts, int, Shorts, int, int, gives=type(None))
+@intrinsic(Shorts, int, Shorts, int, int, gives=type(None))
 def copy_lanes(builder: Any, target: Any, to: Any, source: Any, start: Any, plus: Any) -> None:
     """`target[to : to + LANES] = source[start : start + LANES] + plus`"""
     block = builder.load(_block(builder, source, start), align=2)
     builder.store(builder.add(block, _spread(builder, plus)), _block(builder, target, to), align=2)
 
 
-@_intrinsic(Shorts, int, int, gives=int)
+@intrinsic(Shorts, int, int, gives=int)
 def lanes_above(builder: Any, shorts: Any, start: Any, limit: Any) -> Any:
     """A bit for each of `shorts[start : start + LANES]` that is greater than the limit."""
     block = builder.load(_block(builder, shorts, start), align=2)
@@ -133,7 +133,7 @@ def lanes_above(builder: Any, shorts: Any, start: Any, limit: Any) -> Any:
     return builder.zext(builder.bitcast(above, ir.IntType(LANES)), _INT)
 
 
-@_intrinsic(Shorts, int, int, gives=int)
+@intrinsic(Shorts, int, int, gives=int)
 def greatest_lane(builder: Any, shorts: Any, start: Any, count: Any) -> Any:
     """`max(shorts[start : start + count])`, for a count from 1 to LANES."""
     block = builder.load(_block(builder, shorts, start), align=2)

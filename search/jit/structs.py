@@ -53,6 +53,7 @@ class Array(Protocol[T]):
 Shorts: TypeAlias = Annotated[Array[int], np.uint16]
 Ints: TypeAlias = Annotated[Array[int], np.int64]
 Floats: TypeAlias = Annotated[Array[float], np.float64]
+Singles: TypeAlias = Annotated[Array[float], np.float32]
 
 
 class Kind(Enum):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
+from sexpr.programs.infix import has_infix
 from sexpr.typed.problem import Measure
 
 from ..plotting.html import facts_html
@@ -14,17 +15,20 @@ from ..results.wording import counted, describe_size, number, score_fields
 from . import plots
 from .parts import Chart, Listing, Page, Section, chart, program_section, source_listing
 from .plots.formulas import can_run, float_outputs
+from .typesetting import typeset
 
 if TYPE_CHECKING:
     from ..results.result import Result
 
-_MOST_OUTPUTS = 4
+_MOST_OUTPUTS, _LARGEST_TYPESET = 4, 200
 
 
 def run_page(result: Result) -> Page:
     program, problem = result.program, result.program.problem
     facts = [*run_facts(result), *((name, number(float(n))) for name, n in result.counters.items())]
     best = program_section("Best program", describe_size(program), program)
+    if float_outputs(problem) and has_infix(problem.notation) and program.size <= _LARGEST_TYPESET:
+        best = best._replace(blocks=[typeset(program), *best.blocks])
     fits, progress = _fits(result), _progress(result)
     (fits or progress).extend(chart("The least error found at each size.", plots.front, result))
     sections = [
@@ -58,7 +62,9 @@ def _fits(result: Result) -> list[Chart]:
     caption = "Up to 2,000 cases of each set are drawn. R² is over all of them."
     problem = result.program.problem
     outputs = float_outputs(problem)[:_MOST_OUTPUTS] if can_run(problem) else []
-    return [each for name in outputs for each in chart(caption, plots.fit, result, name)]
+    captions = {plots.fit: caption, plots.residuals: "A pattern shows what the formula misses."}
+    kinds = captions.items()
+    return [each for k in outputs for plot, text in kinds for each in chart(text, plot, result, k)]
 
 
 def _front(result: Result) -> list[Listing]:

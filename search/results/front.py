@@ -23,6 +23,17 @@ def front_of(best: Scored, others: Iterable[Scored]) -> tuple[Scored, ...]:
     return (*front, best)
 
 
+def front_around(
+    chosen: Scored, others: Sequence[Scored]
+) -> tuple[tuple[Scored, ...], tuple[Scored, ...]]:
+    """The front that ends with a chosen program, and the rest of it, which has less error."""
+    better = [each for each in others if each.score.error < chosen.score.error]
+    if chosen.score.solved or not better:
+        return front_of(chosen, others), ()
+    least = min(better, key=lambda each: (each.score.error, each.program.cost))
+    return front_of(chosen, others), front_of(least, better)
+
+
 def split_at_best_trade(
     front: Sequence[Scored], size_penalty: float, reported_errors: Sequence[float]
 ) -> tuple[tuple[Scored, ...], tuple[Scored, ...]]:

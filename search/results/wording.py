@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from sexpr import Cases, Program, Score
 
+    from ..engine.archive import Scored
     from .result import Result
 
 
@@ -93,16 +94,22 @@ def result_fields(result: Result) -> Iterator[tuple[str, str]]:
         yield "islands", f"{result.islands}; to repeat this, give --islands {result.islands} too"
 
 
-def front_table(result: Result) -> list[list[str]]:
-    """A header and a few programs spread along the front. A solution needs no alternatives."""
-    front, problem = result.front + result.larger, result.program.problem
-    if result.score.solved or len(front) == 1:
-        return []
+def shown_front(result: Result) -> list[Scored]:
+    """A few programs spread along the front, with the result among them."""
+    front = result.front + result.larger
     last = len(front) - 1
     places = {len(result.front) - 1, *(last * k // (SHOWN - 1) for k in range(SHOWN))}
+    return [front[place] for place in sorted(places)]
+
+
+def front_table(result: Result) -> list[list[str]]:
+    """A header and the rows of `shown_front`. A solution needs no alternatives."""
+    front, problem = shown_front(result), result.program.problem
+    if result.score.solved or len(front) == 1:
+        return []
     measure = measure_of(program for program, _ in front)
     rows = [["", measure, "error", *["held out"] * bool(problem.holdout), "program"]]
-    for program, score in (front[place] for place in sorted(places)):
+    for program, score in front:
         errors = [score.error]
         errors += [problem.score(program, problem.holdout).error] if problem.holdout else []
         mark = "*" if program is result.program else ""

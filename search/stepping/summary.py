@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from time import perf_counter
@@ -11,7 +12,8 @@ from sexpr.errors import Cause, Error, TimedOut
 
 from ..engine.archive import Scored
 from ..engine.history import History, merge
-from ..results.front import front_of, split_at_best_trade
+from ..engine.trial import Described
+from ..results.front import front_around, front_of, split_at_best_trade
 from ..results.result import Interrupted, Result, Stop, ending
 from ..settings.spec import MOST
 
@@ -41,18 +43,40 @@ class Summary:
         self._counters = self._leading.trial.state.counters()
         self._others: list[Scored] = []
         """Programs that may belong on the front."""
+        self._choice: Scored | None = None
+        """The program with the shortest description, if the strategy chooses by that."""
 
     def result(self, stopped: Stop, own_end: Stop | None, finished: bool, seconds: float) -> Result:
         """The result, within `seconds`. `own_end` says why the search is over, if it is."""
         deadline = perf_counter() + min(seconds, MOST)
+        may_polish = finished and stopped != "interrupted"
         try:
-            for search in self._searches:
+            if not (finished and stopped == "progress" and not own_end):
+                self._choose(deadline, finished, may_polish)
+            for search in () if self._choice else self._searches:
                 self._gather(search, deadline - min(seconds, MOST) / 2, finished)
-            if finished and stopped != "interrupted":
+            if may_polish and not self._choice:
                 self._polish(deadline - perf_counter())
         except KeyboardInterrupt:
             raise Interrupted(self._result("interrupted", finished=True)) from None
         return self._result(own_end or stopped, finished)
+
+    def _choose(self, deadline: float, is_finished: bool, may_polish: bool) -> None:
+        """Score the strategy's shortlist while there is time, and choose from it."""
+        leading, listed = self._leading, list[Described]()
+        share = may_polish * (deadline - perf_counter()) / (2 * len(self._searches))
+        for search in self._searches:
+            listed += search.trial.state.shortlist(search.trial, share)
+        scored: list[Scored] = []
+        for _, program in sorted(listed, key=lambda each: each.length):
+            if scored and leading.trial.sample.is_partial and perf_counter() > deadline:
+                break
+            if math.isfinite((score := leading.problem.score(program)).error):
+                scored.append(Scored(program, score))
+        if scored:
+            self._choice, self._others = scored[0], scored
+            for each in scored if is_finished else ():
+                leading.offer(each)
 
     def _gather(self, search: Search, deadline: float, may_lead: bool) -> None:
         """Take an archive's small programs. Any from a sample are scored while there is time."""
@@ -87,6 +111,10 @@ class Summary:
         bests = [*filter(None, (archive.scored(archive.best) for archive in archives))]
         reported = [*filter(None, (archive.scored(archive.reported) for archive in archives))]
         best = bests[self._searches.index(foremost(self._searches, "best"))]
+        if self._choice:
+            return front_around(
+                best if best.score.solved else self._choice, [*self._others, *bests]
+            )
         penalty = 0.0 if is_on_request else self._leading.chosen.size_penalty(best.program.problem)
         front = front_of(best, [*self._others, *bests, *(reported if penalty else ())])
         return split_at_best_trade(front, penalty, [each.score.error for each in reported])

@@ -26,15 +26,15 @@ def fingerprint(tree: Tree) -> Fingerprint:
     low, high = 1, 2
     for node in range(tree.start, tree.end):
         op = tree.pool.ops[node]
-        low, high = _stir(low ^ op, _ODD[0]), _stir(high ^ op, _ODD[1])
+        low, high = stir(low ^ op, _ODD[0]), stir(high ^ op, _ODD[1])
         if tree.pool.has_values and tree.pool.values[node]:
             value = tree.pool.values[node]
-            low, high = _stir(low ^ value, _ODD[1]), _stir(high ^ value, _ODD[0])
+            low, high = stir(low ^ value, _ODD[1]), stir(high ^ value, _ODD[0])
     return Fingerprint(low, high)
 
 
 @kernel
-def _stir(word: int, odd: int) -> int:
+def stir(word: int, odd: int) -> int:
     return multiply_high(word ^ odd, odd) ^ wrapping_multiply(word ^ odd, odd)
 
 

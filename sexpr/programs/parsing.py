@@ -14,6 +14,7 @@ from ..syntax.names import Names, only
 from ..syntax.reader import read_one
 from ..syntax.source import Source
 from ..types import Arrow, Type
+from .infix_parsing import looks_infix, prefix_of
 from .lambdas import Lambda, Variables
 from .notation import Notation, Reading, plain_text
 from .overloads import Term
@@ -43,11 +44,20 @@ class Parser:
         if len(text) > MAX_CHARACTERS:
             raise error(f"a program's text may have at most {MAX_CHARACTERS:,} characters")
         scanned = self.scanner.scan(text, hole.sort if hole else None)
-        ops, constants = scanned or self.read(Source(origin, text), hole)
+        ops, constants = scanned or self.read_either(Source(origin, text), hole)
         values = np.zeros(len(ops), VALUE)
         for index, bits in constants.items():
             values[index] = bits
         return np.array(ops, OPCODE).tobytes(), values.tobytes()
+
+    def read_either(self, source: Source, hole: Hole | None) -> tuple[list[int], dict[int, int]]:
+        """Read an s-expression or, failing that, what looks like a formula in infix."""
+        try:
+            return self.read(source, hole)
+        except SourceError:
+            if len(source.text) > MAX_READ_IN_FULL or not looks_infix(source.text, self.notation):
+                raise
+        return self.read(Source(source.name, prefix_of(source, self.notation)), hole)
 
     @collector_paused()
     def read(self, source: Source, hole: Hole | None = None) -> tuple[list[int], dict[int, int]]:

@@ -17,6 +17,7 @@ from ..typed.vocabulary import Kind, Symbol
 from ..types import Arrow, Type, Value
 from .calls import Caller
 from .drawing import program_html
+from .infix import has_infix, print_infix
 from .parsing import Hole
 from .printing import print_program
 from .variables import Bound, variables_of
@@ -123,6 +124,13 @@ class Program:
 
     def __str__(self) -> str:
         return print_program(self._problem.notation, self.ops.tolist(), self.values.tolist())
+
+    def infix(self) -> str:
+        """The program as a formula such as `2*pi*sqrt(l/g)`, which `parse` reads too.
+
+        One that is more than an expression of numbers, truths and labels is given as by `str`.
+        """
+        return print_infix(self) if has_infix(self._problem.notation) else str(self)
 
     def __repr__(self) -> str:
         return f"<Program {self}>"

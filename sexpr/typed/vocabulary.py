@@ -20,8 +20,9 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import TypeAlias
 
+from ..builtins import Algebra, Overload
 from ..types import Type, Value
-from .expressions import Function, Variable
+from .expressions import Apply, Function, Read, Variable
 from .texts import Texts
 
 MAX_SYMBOLS = 60_000
@@ -92,6 +93,21 @@ class Symbol:
     """Where an ephemeral's value is drawn from."""
     cost: int = 1
     """How many nodes it counts as, wherever a smaller program is preferred."""
+
+    @property
+    def builtin(self) -> Overload | None:
+        """The builtin that it is, if it only applies one to its arguments in their order."""
+        body = self.function.body
+        if not isinstance(body, Apply):
+            return None
+        read = [each.variable if isinstance(each, Read) else None for each in body.arguments]
+        is_plain = len(read) == len(body.builtin.parameters)
+        return body.builtin if is_plain and tuple(read) == self.function.parameters else None
+
+    @property
+    def algebra(self) -> Algebra | None:
+        """The operation of algebra that it is, whatever its name."""
+        return builtin.algebra if (builtin := self.builtin) else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -32,6 +32,11 @@ PROBLEMS = TEXTS | {
     "size 5": CURVE.format("(exp x)", "+ * sin") + POINTS.format(17) + "(limits :size 5)",
     "one case": CURVE.format("(exp x)", "+ - * /") + POINTS.format(1),
     "a formula": CURVE.format("(tanh (* 3.0 x))", "+ - * / sin exp log") + POINTS.format(65),
+    "a loss": CURVE.format("(* x (exp x))", "+ - * / pow sqrt exp min")
+    + POINTS.format(33)
+    + "(error (abs (- (program) y))) (scoring :weight (exp x))",
+    "no products": CURVE.format("(exp x)", "+ sin") + POINTS.format(9),
+    "sums of terms": CURVE.format("(exp x)", "+ * :cost 2") + POINTS.format(9),
     "many cases": CURVE.format("(abs x)", "+ - *") + POINTS.format(2_100) + "(limits :size 21)",
     "all faults": """(input x Int) (output y Int x) (primitive (f (a Int)) Int (ref [1] 2))
         (primitive (g) Int (ref [1] 3)) (main Int (uses f g)) (cases (rows (1) (2)))""",

@@ -3,7 +3,7 @@
 from ...experiments.plots import agreement, final_errors, success
 from ...plotting.canvas import NothingToPlot
 from ...results.plots import annealing, climbs, error, fitness, height, hits, size, size_per_height
-from .formulas import fit, front
+from .formulas import fit, front, residuals
 from .populations import distribution
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "front",
     "height",
     "hits",
+    "residuals",
     "size",
     "size_per_height",
     "success",

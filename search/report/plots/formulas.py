@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -36,36 +36,30 @@ _MOST_POINTS = 2_000
 _CURVE_POINTS = 400
 
 
+class _Cloud(NamedTuple):
+    name: str
+    cases: Cases
+    colour: str
+    actual: NDArray[np.float64]
+    predicted: NDArray[np.float64]
+
+
 def fit(result: Result | Program, output: str | None = None, axes: Axes | None = None) -> Figure:
     """Plot a curve through the cases if there is one input, and else predicted against actual."""
-    require(result, (Result, Program), "a run's result or a program")
-    program = result if isinstance(result, Program) else result.program
-    problem, outputs = program.problem, float_outputs(program.problem)
-    if not outputs:
-        raise NothingToPlot(f"{problem.name} has no Float output for a formula to fit")
-    output = outputs[0] if output is None else output
-    if output not in outputs:
-        raise Error(f"{output} is not among the Float outputs: {', '.join(outputs)}")
+    program, output = _program_and_output(result, output)
+    problem = program.problem
     inputs = problem.checked.inputs
     along = inputs[0].name if [variable.type for variable in inputs] == [FLOAT] else None
-    sets = [("training", problem.cases, BLUE), ("holdout", problem.holdout, ORANGE)]
-    clouds = [
-        (name, cases, colour, cases.column(output), _predict(program, cases, output))
-        for name, cases, colour in sets
-        if cases
-    ]
+    clouds = _clouds(program, output)
 
     labels = (along, output) if along else ("actual", "predicted")
     axes = canvas(f"Fit of {output}", *labels, axes)
     for name, cases, colour, actual, predicted in clouds:
-        points = drawable([cases.column(along), actual] if along else [actual, predicted])
-        x, y = points[:, np.random.default_rng(0).permutation(len(cases))[:_MOST_POINTS]]
-        label = f"{name}, R² {_r_squared(actual, predicted):.5g}"
-        area, opacity = (22, 0.85) if len(cases) < 100 else (10, 0.55)
-        axes.scatter(x, y, s=area, color=colour, alpha=opacity, linewidths=0, label=label)
+        points = [cases.column(along), actual] if along else [actual, predicted]
+        _scatter(axes, points, colour, f"{name}, R² {_r_squared(actual, predicted):.5g}")
 
     # The data sets the view, which a pole in the formula would otherwise flatten.
-    targets = np.nan_to_num(drawable(np.concatenate([cloud[3] for cloud in clouds])))
+    targets = np.nan_to_num(drawable(np.concatenate([cloud.actual for cloud in clouds])))
     low, high = targets.min(), targets.max()
     margin = 0.15 * ((high - low) or abs(high) or 1)
     if along:
@@ -75,6 +69,21 @@ def fit(result: Result | Program, output: str | None = None, axes: Axes | None =
     else:
         axes.plot([low, high], [low, high], color=GREY, linewidth=1)
     axes.set_ylim(low - margin, high + margin)
+    legend(axes)
+    return figure_of(axes)
+
+
+def residuals(
+    result: Result | Program, output: str | None = None, axes: Axes | None = None
+) -> Figure:
+    """Plot how far each case lies from its prediction. A pattern shows what was missed."""
+    program, output = _program_and_output(result, output)
+    clouds = _clouds(program, output)
+    axes = canvas(f"Residuals of {output}", "predicted", "actual − predicted", axes)
+    axes.axhline(0, color=GREY, linewidth=1)
+    for name, _, colour, actual, predicted in clouds:
+        with np.errstate(all="ignore"):
+            _scatter(axes, [predicted, actual - predicted], colour, name)
     legend(axes)
     return figure_of(axes)
 
@@ -119,6 +128,34 @@ def float_outputs(problem: Problem) -> list[str]:
 def can_run(problem: Problem) -> bool:
     """Whether the problem's hosts are all bound, as they may not be in one from a folder."""
     return len(problem.hosts) == len(problem.checked.hosts)
+
+
+def _program_and_output(result: Result | Program, output: str | None) -> tuple[Program, str]:
+    require(result, (Result, Program), "a run's result or a program")
+    program = result if isinstance(result, Program) else result.program
+    outputs = float_outputs(program.problem)
+    if not outputs:
+        raise NothingToPlot(f"{program.problem.name} has no Float output for a formula to fit")
+    if output is not None and output not in outputs:
+        raise Error(f"{output} is not among the Float outputs: {', '.join(outputs)}")
+    return program, outputs[0] if output is None else output
+
+
+def _clouds(program: Program, output: str) -> list[_Cloud]:
+    problem = program.problem
+    sets = [("training", problem.cases, BLUE), ("holdout", problem.holdout, ORANGE)]
+    return [
+        _Cloud(name, cases, colour, cases.column(output), _predict(program, cases, output))
+        for name, cases, colour in sets
+        if cases
+    ]
+
+
+def _scatter(axes: Axes, points: list[NDArray[np.float64]], colour: str, label: str) -> None:
+    count = len(points[0])
+    x, y = drawable(points)[:, np.random.default_rng(0).permutation(count)[:_MOST_POINTS]]
+    area, opacity = (22, 0.85) if count < 100 else (10, 0.55)
+    axes.scatter(x, y, s=area, color=colour, alpha=opacity, linewidths=0, label=label)
 
 
 def _predict(

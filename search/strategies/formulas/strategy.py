@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING
 from sexpr.types import FLOAT
 
 from ...engine.trial import Detail, State, Trial
+from ...trees.space import TALLEST
 from ..practical import Practical
-from .evolution import FormulaSearch
-from .tuning import is_tunable
+from .algebraic.operators import suits
+from .algebraic.search import LawSearch
+from .constants import is_tunable
+from .general.evolution import FormulaSearch
 
 if TYPE_CHECKING:
     from sexpr import Problem
@@ -20,18 +23,25 @@ _SIZE = 60
 
 @dataclass(frozen=True)
 class Formulas(Practical):
-    """Symbolic regression, which tunes the Float constants of every program."""
+    """Symbolic regression, which tunes the Float constants of every program.
+
+    Where it can, it searches among formulas in normal form, and else among programs.
+    """
 
     name = "formulas"
 
     def detail(self, problem: Problem) -> Detail:
-        return Detail.ERRORS
+        return Detail.NONE if self._is_algebraic(problem) else Detail.ERRORS
 
     def default_limits(self, problem: Problem) -> tuple[int, int]:
-        return _SIZE, _SIZE
+        return TALLEST, _SIZE
 
     def begin(self, trial: Trial, budget: int | None) -> State:
-        return FormulaSearch(trial)
+        return LawSearch(trial) if self._is_algebraic(trial.problem) else FormulaSearch(trial)
+
+    def _is_algebraic(self, problem: Problem) -> bool:
+        height, size = self.limits(problem)
+        return is_regression(problem) and height >= size - 1 and suits(problem)
 
 
 def is_regression(problem: Problem) -> bool:

@@ -9,6 +9,7 @@ from scipy import stats
 import sexpr
 from sexpr.search.plotting.canvas import as_svg, canvas, legend
 from sexpr.search.report import plots
+from sexpr.search.report.typesetting import typeset
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -115,6 +116,20 @@ def test_a_fit_of_several_inputs_and_outputs_is_against_the_actual():
     axes = plots.fit(problem.parse("(values b a)"), "q").axes[0]
     assert sorted(axes.collections[0].get_offsets().tolist()) == [[1, 0], [3, 2], [5, 4]]
     assert axes.get_legend().get_texts()[0].get_text() == "training, R² 0.625"
+
+
+def test_residuals_are_plotted_against_the_predictions():
+    problem = sexpr.loads("(input a Float) (output y Float (* a a)) (cases (rows (1) (3)))")
+    axes = plots.residuals(problem.parse("a")).axes[0]
+    assert sorted(axes.collections[0].get_offsets().tolist()) == [[1, 0], [3, 6]]
+
+
+def test_a_formula_is_typeset_with_its_names_as_text():
+    problem = sexpr.loads("(input |<b>| Float) (output y Float) (use Float + / pow) (literals 2.0)")
+    assert (
+        "<mfrac><mn>2</mn><mrow><msup><mi>&lt;b&gt;</mi><mn>2</mn></msup><mo>+</mo><mn>2</mn>"
+        in typeset(problem.parse("2/(`<b>`^2 + 2)"))
+    )
 
 
 def test_the_front_with_its_holdout(run):

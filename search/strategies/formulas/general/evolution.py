@@ -23,22 +23,22 @@ import math
 
 import numpy as np
 
-from ...engine.routine import Routine
-from ...engine.trial import Trial, add_newcomer, fit_rows, has_arrivals
-from ...engine.work import SECOND
-from ...jit import Floats, Steps, coroutine, kernel
-from ...numeric.random import below, uniform
-from ...operators.editing import may_splice, splice
-from ...operators.moves import Moves, make_move
-from ...settings.spec import MOST
-from ...trees.patterns import is_forbidden
-from ...trees.pool import Pool, clear, has_room
-from ...trees.tree import Tree, cost_of, program
-from ..practical import CASES_FOR_A_NODE, MOST_SIZE_PENALTY
+from ....engine.routine import Routine
+from ....engine.trial import Trial, add_newcomer, fit_rows, has_arrivals
+from ....jit import Floats, Steps, coroutine, kernel
+from ....numeric.random import below, uniform
+from ....operators.editing import may_splice, splice
+from ....operators.moves import Moves, make_move
+from ....settings.spec import MOST
+from ....trees.patterns import is_forbidden
+from ....trees.pool import Pool, clear, has_room
+from ....trees.tree import Tree, cost_of, program
+from ...practical import CASES_FOR_A_NODE, MOST_SIZE_PENALTY
+from ..settling import has_settled
 from .arithmetic import loosen
 from .climbs import LEAST_GAIN, Climb, has_stalled, note_cost, restart
-from .linear import Target, aim
 from .sizes import BINS, SizeArchive, bin_of, empty, error_to_beat, offer
+from .target import Target, aim
 from .terms import TERMS, LinearScaling, propose_terms, receive_terms
 from .tuning import (
     Tuner,
@@ -60,8 +60,6 @@ _FIRST_SKETCHES, _SKETCH_SHARE = 2, 0.2
 _SKETCH_SIZES = (11, 15, 19, 25)
 _EDITS = 100
 """How many candidates to spend on edits of a solution, for each of its nodes."""
-_SETTLED_AFTER, _LEAST_WAIT = 2, 3 * SECOND
-"""The front has settled when it has stood for this many times the work that it took, or longer."""
 _MOST_STEPS, _MOST_FAILURES = 50, 4
 _ROUGH, _POLISHED = 1e-3, 1e-6
 """Tuning ends when it can gain less than this share: the second, for what may be a record."""
@@ -113,6 +111,9 @@ class FormulaSearch(Routine):
             least_cost=math.inf,
             solution=trial.space.pool(1),
         )
+
+    def counters(self) -> dict[str, float]:
+        return {"climbs": self.climb.restarts + 1}
 
 
 @kernel
@@ -205,9 +206,8 @@ def _step(state: FormulaSearch, trial: Trial) -> Steps[float]:
 @kernel
 def _plan(state: FormulaSearch, trial: Trial) -> None:
     """Choose between a sketch and the climb, and restart whichever is spent."""
-    is_refuted, waited = trial.sample.is_refuted, trial.work - state.improved_at
-    patience = max(_SETTLED_AFTER * state.improved_at, _LEAST_WAIT)
-    trial.has_settled = not trial.is_solved and waited > patience
+    is_refuted = trial.sample.is_refuted
+    trial.has_settled = not trial.is_solved and has_settled(trial.work, state.improved_at)
     if is_refuted or trial.processed >= state.edits_end:
         clear(state.solution)
     if is_refuted or (not state.is_sketch and has_stalled(state.climb, trial)):

@@ -12,18 +12,19 @@ import numpy as np
 
 from sexpr.errors import Cause
 
-from ...engine.trial import Trial
-from ...jit import Floats, Ints, Struct, kernel
-from ...jit.intrinsics import dot
-from ...numeric.random import below
-from ...operators.editing import may_splice, splice
-from ...operators.moves import Moves, make_move
-from ...trees.pool import Pool, case_errors, clear, enrol
-from ...trees.space import Space
-from ...trees.tree import Tree, branch, height, program, size, write
+from ....engine.trial import Trial
+from ....jit import Floats, Ints, Struct, kernel
+from ....jit.intrinsics import dot
+from ....numeric.random import below
+from ....operators.editing import may_splice, splice
+from ....operators.moves import Moves, make_move
+from ....trees.pool import Pool, case_errors, clear, enrol
+from ....trees.space import Space
+from ....trees.tree import Tree, branch, height, program, size, write
+from ..matrices import Matrix, at, set_both, sweep
 from .arithmetic import Arithmetic, next_term, write_op
-from .linear import Matrix, Target, at, set_both, sweep
 from .sizes import SizeArchive, error_to_beat
+from .target import Target
 
 TERMS = 32
 _MOST_OLD = 12

@@ -10,16 +10,15 @@ import math
 
 import numpy as np
 
-from sexpr.typed.vocabulary import Normal, Symbol, Uniform
-from sexpr.types import FLOAT, erase
-
-from ...engine.trial import Trial
-from ...jit import Floats, Ints, Struct, kernel
-from ...jit.intrinsics import bits_of, dot, float_of
-from ...numeric.random import below
-from ...trees.pool import UNSCORED, Pool, add, case_errors, clear
-from ...trees.tree import program
-from .linear import Matrix, Target, at, set_both, sweep
+from ....engine.trial import Trial
+from ....jit import Floats, Ints, Struct, kernel
+from ....jit.intrinsics import bits_of, dot, float_of
+from ....numeric.random import below
+from ....trees.pool import UNSCORED, Pool, add, case_errors, clear
+from ....trees.tree import program
+from ..constants import is_tunable
+from ..matrices import Matrix, at, set_both, sweep
+from .target import Target
 
 MOST_CONSTANTS = 24
 _NUDGE = 1e-7
@@ -29,11 +28,6 @@ _LEAST_DAMPING, _FIRST_DAMPING = 1e-12, 1e-6
 _LEAST_FREEDOM = 1e-9
 _ROUNDING = 0.003
 """Rounding a constant moves the residuals by at most half this share of their length."""
-
-
-def is_tunable(symbol: Symbol) -> bool:
-    """Whether it is a Float constant that may take any value; a `choice` keeps to its list."""
-    return erase(symbol.type) == FLOAT and isinstance(symbol.distribution, Uniform | Normal)
 
 
 class Tuner(Struct):

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from sexpr.typed.expressions import Apply, Read
-from sexpr.typed.vocabulary import Symbol, Vocabulary
+from sexpr.builtins import Algebra
+from sexpr.typed.vocabulary import Vocabulary
 
-from ...jit import Struct, kernel
-from ...jit.intrinsics import bits_of
-from ...numeric.random import below
-from ...operators.editing import Workshop, propose_draft
-from ...operators.hvl import write_stub
-from ...operators.points import EITHER, pick
-from ...trees.pool import Pool, append
-from ...trees.tree import Tree, depth, subtree, write
-from .tuning import is_tunable
+from ....jit import Struct, kernel
+from ....jit.intrinsics import bits_of
+from ....numeric.random import below
+from ....operators.editing import Workshop, propose_draft
+from ....operators.hvl import write_stub
+from ....operators.points import EITHER, pick
+from ....trees.pool import Pool, append
+from ....trees.tree import Tree, depth, subtree, write
+from ..constants import is_tunable
 
 ABSENT = -1
 
@@ -31,31 +31,18 @@ class Arithmetic(Struct):
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         sort = vocabulary.branches[-1].sort
-        found = {
-            _role(symbol): opcode
-            for opcode, symbol in enumerate(vocabulary.symbols)
-            if symbol.sort == sort
-        }
+        symbols = [each for each in enumerate(vocabulary.symbols) if each[1].sort == sort]
+        found = {each.algebra: op for op, each in symbols if set(each.arguments) == {sort}}
+        constant = max((op for op, each in symbols if is_tunable(each)), default=ABSENT)
         super().__init__(
             sort=sort,
-            plus=found.get("+", ABSENT),
-            minus=found.get("-", ABSENT),
-            times=found.get("*", ABSENT),
-            over=found.get("%", found.get("/", ABSENT)),
-            constant=found.get("constant", ABSENT),
-            can_scale=found.keys() >= {"+", "*", "constant"},
+            plus=found.get(Algebra.SUM, ABSENT),
+            minus=found.get(Algebra.DIFFERENCE, ABSENT),
+            times=found.get(Algebra.PRODUCT, ABSENT),
+            over=found.get(Algebra.QUOTIENT, ABSENT),
+            constant=constant,
+            can_scale=constant != ABSENT and found.keys() >= {Algebra.SUM, Algebra.PRODUCT},
         )
-
-
-def _role(symbol: Symbol) -> str | None:
-    """`constant`, or the builtin that it applies to its two arguments."""
-    if is_tunable(symbol):
-        return "constant"
-    match symbol.function.body:
-        case Apply(builtin=builtin, arguments=(Read(variable=a), Read(variable=b))):
-            is_closed = symbol.arguments == (symbol.sort, symbol.sort)
-            return builtin.name if is_closed and symbol.function.parameters == (a, b) else None
-    return None
 
 
 @kernel

@@ -6,9 +6,9 @@ import math
 
 import numpy as np
 
-from ...jit import Floats, Ints, Struct, kernel
-from ...trees.pool import Pool, clear, put
-from ...trees.tree import cost_of
+from ....jit import Floats, Ints, Struct, kernel
+from ....trees.pool import Pool, clear, put
+from ....trees.tree import cost_of
 
 BINS = 64
 _EMPTY = -1

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 
-from ...engine.sample import redraw
-from ...engine.trial import Trial
-from ...jit import Struct, kernel
+from ....engine.sample import redraw
+from ....engine.trial import Trial
+from ....jit import Struct, kernel
 
 _PATIENCE = 100_000
 LEAST_GAIN = 0.01
@@ -41,7 +41,6 @@ def has_stalled(climb: Climb, trial: Trial) -> bool:
 def restart(climb: Climb, trial: Trial) -> None:
     """Begin on a new sample and, every second time, from the programs that the search was given."""
     climb.record, climb.began_at, climb.improved_at = math.inf, trial.processed, trial.processed
-    trial.log.climbs += 1
     if not trial.sample.is_refuted:
         climb.restarts += 1
         trial.arrived = trial.arrived if climb.restarts % 2 else 0

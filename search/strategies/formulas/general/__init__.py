@@ -1,0 +1,1 @@
+"""Regression for any problem with Float outputs: edited programs, tuned through the scorer."""

@@ -1,0 +1,115 @@
+"""The search among formulas in normal form, on the problem that `fit` writes."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+from sexpr import search
+from sexpr.search.fitting.drafting import Draft, declarations, load_draft
+from sexpr.types import FLOAT
+
+BUDGET = 150_000
+
+
+@cache
+def draft(names, more):
+    text = declarations(Draft("y", list(names), dict.fromkeys([*names, "y"], FLOAT)))
+    return load_draft(text.replace("(scoring :total mean)", more), "law")
+
+
+def table(more="", **columns):
+    return draft(tuple(name for name in columns if name != "y"), more).with_cases(columns)
+
+
+def formula(problem, **settings):
+    return search.run(problem, seed=1, **{"budget": BUDGET} | settings).program.infix()
+
+
+def inputs(rows=300):
+    return np.random.default_rng(1).uniform(1, 5, (3, rows))
+
+
+def noisy(values, share):
+    noise = np.random.default_rng(2).normal(size=len(values))
+    return values + share * np.sqrt(np.mean(values**2)) * noise
+
+
+def test_six_points_near_a_line_give_the_line():
+    assert formula(table(a=np.arange(1.0, 7), y=[2.1, 3.9, 6.2, 7.8, 10.1, 12.0])) == "2*a"
+
+
+def test_the_planets_give_keplers_law():
+    axes = [0.387, 0.723, 1.0, 1.524, 5.203, 9.537, 19.19]
+    assert formula(table(a=axes, y=[0.241, 0.615, 1.0, 1.881, 11.86, 29.46, 84.01])) == "a^1.5"
+
+
+@pytest.mark.parametrize(
+    ("law", "noise"),
+    [
+        ("0.5*a*b*c", 0.01),
+        ("a/(4*pi*b*c^2)", 0.0),
+        ("a*sqrt(b^2 + c^2)", 0.01),
+        ("a*exp(-b/c)", 0.05),
+        ("a*sin(b - c)^2", 0.0),
+    ],
+)
+def test_a_law_comes_out_as_it_is_written(law, noise):
+    a, b, c = inputs()
+    targets = noisy(draft(("a", "b", "c"), "").parse(law)(a, b, c), noise)
+    found = formula(table(a=a, b=b, c=c, y=targets), budget=4 * BUDGET)
+    assert found in (law, law.replace("b - c", "c - b"))
+
+
+def test_a_close_approximation_does_not_end_the_search():
+    a, b, c = inputs() / 50
+    problem = table(a=a, b=b, c=c, y=c * np.exp(a * b))
+    series = "c*(1 + a*b + 0.5*a^2*b^2)"
+    assert problem.score(series).solved
+    assert formula(problem, start=series, budget=4 * BUDGET) == "c*exp(a*b)"
+
+
+def test_pure_noise_gives_a_constant():
+    a, b, c = inputs()
+    assert formula(table(a=a, b=b, c=c, y=noisy(np.full(300, 7.0), 0.1))) == "7"
+
+
+def test_a_users_own_primitive_is_tuned_through():
+    a, b, c = inputs()
+    own = "(primitive (hinge (u Float)) Float (if (< u 0.0) 0.0 (* u (+ u 1.0))))"
+    problem = table(own, a=a, b=b, c=c, y=b * np.maximum(a - 2.75, 0) * (a - 1.75))
+    assert formula(problem, start="b*hinge(a - 2)", budget=500) == "b*hinge(a - 2.75)"
+
+
+def test_an_absolute_error_ignores_outliers():
+    a, b, c = inputs()
+    targets = noisy(3 * a * b, 0.001) + 200.0 * (np.arange(300) % 20 == 0)
+    problem = table("(error (abs (- (program) y)))", a=a, b=b, c=c, y=targets)
+    assert formula(problem) == "3*a*b"
+
+
+def test_constants_are_tuned_on_all_rows_and_not_only_the_sample():
+    a, b, c = inputs(40_000)
+    problem = table(a=a, b=b, c=c, y=noisy(1.2345 * a * b, 0.02))
+    result = search.run(problem, "(auto :sample 100)", budget=30_000, seed=1)
+    assert result.program(1.0, 1.0, 1.0) == pytest.approx(1.2345, abs=3e-4)
+
+
+def test_a_start_with_no_normal_form_is_not_lost():
+    a, b, c = inputs()
+    problem = table(a=a, b=b, c=c, y=noisy(a ** np.sin(b * c), 0.01))
+    assert formula(problem, start="a^sin(b*c)", budget=2_000) == "a^sin(b*c)"
+
+
+def test_pausing_and_restoring_change_nothing():
+    a, b, c = inputs()
+    problem = table(a=a, b=b, c=c, y=noisy(a * np.tanh(b - c) + c / a, 0.02))
+    whole, first = (search.Search(problem, "(auto :sample 100)", seed=1) for _ in range(2))
+    whole.advance(BUDGET)
+    first.advance(BUDGET - 12_345)
+    first.result(finished=False)
+    second = search.Search(problem, "(auto :sample 100)", seed=2)
+    second.restore(first.arrays())
+    second.advance(BUDGET)
+    assert (second.processed, second.trial.work) == (BUDGET, whole.trial.work)
+    assert second.result("budget").front == whole.result("budget").front
