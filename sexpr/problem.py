@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from .cases.cases import Cases, complete
 from .cases.data import from_data
 from .cases.fresh import fresh_cases, redrawable_sources
-from .cases.sources import build_suite
+from .cases.sources import Columns, build_suite
 from .cases.suggestions import Suggestions
 from .cases.tolerances import scale_for
 from .check.scope import ScopedProblem
@@ -35,7 +35,7 @@ from .score import Score
 from .syntax.diagnostics import Diagnostics
 from .syntax.files import Entry, Files
 from .syntax.source import Source
-from .typed.problem import Limits
+from .typed.problem import Csv, Limits
 from .typed.vocabulary import Choice, Distribution, Examples, Vocabulary
 
 
@@ -49,11 +49,14 @@ class Recipe:
     files: tuple[Entry, ...] = field(repr=False)
     ceiling: Limits
 
-    def rebuild(self, hosts: Hosts | None = None) -> Problem:
+    def rebuild(self, hosts: Hosts | None = None, *, cases: bool = True) -> Problem:
+        """The problem. Without `cases` it can only run programs, but no table is read."""
         files = Files.from_record(self.files)
         if self.text is None:
-            return build(self, files.source(self.files[0].name), files, hosts or {})
-        return build(self, Source(f"<{self.name}>", self.text), files, hosts or {})
+            source = files.source(self.files[0].name)
+        else:
+            source = Source(f"<{self.name}>", self.text)
+        return build(self, source, files, hosts or {}, cases)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -279,14 +282,17 @@ class Problem:
         return _restore, (self.recipe, dict(self.hosts), data, self.fitness_arguments)
 
 
-def build(recipe: Recipe, source: Source, files: Files, hosts: Hosts) -> Problem:
+def build(
+    recipe: Recipe, source: Source, files: Files, hosts: Hosts, has_cases: bool = True
+) -> Problem:
     checked = check_source(source, files, ceiling=recipe.ceiling)
     scorer = Scorer(checked, bind(checked.hosts, hosts))
     suites: list[Cases | None] = []
     diagnostics = Diagnostics()
-    for suite in (checked.cases, checked.holdout):
+    tables: dict[Csv, Columns] = {}
+    for suite in (checked.cases, checked.holdout) if has_cases and checked.error else (None, None):
         with diagnostics:
-            suites.append(build_suite(checked, suite, files) if suite and checked.error else None)
+            suites.append(build_suite(checked, suite, files, tables) if suite else None)
     diagnostics.raise_if_any()
     cases, holdout = suites
     recipe = replace(recipe, files=files.record)

@@ -45,10 +45,14 @@ def fit():
     points = [(1 + row / 8, 1 + row * 7 % 11) for row in range(40)]
     rows = [f"{a},{b},{2.5 * a * a / b + 0.1 * (a % 1)}" for a, b in points]
     Path("my données.csv").write_bytes("\r\n".join(["α,größe,y", *rows]).encode())
-    program, *rest = found("fit", "my données.csv", "--target", "y", "--budget", 5000, "--seed", 1)
+    program, *rest = found(
+        "fit", "my données.csv", "--target", "y", "--budget", 5000, "--seed", 1, "--out", "model"
+    )
+    predicted = sexpr("predict", "model", "my données.csv")
+    assert predicted.count("\r") == predicted.count("\r\n") == 41, repr(predicted)
     assert "α" in sexpr("check", "my données.sexp")
     assert found("eval", "my données.sexp", program)[1] == rest[0]
-    yield program, *rest
+    yield program, *rest, predicted.split()[-1]
 
 
 def compare():

@@ -22,6 +22,7 @@ COMMANDS = {
     "export": "export:export",
     "repl": "repl:repl",
     "fit": "fit:fit",
+    "predict": "predict:predict",
     "run": "run:run",
     "resume": "resume:resume",
     "report": "report:report",

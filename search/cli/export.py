@@ -15,6 +15,7 @@ from .output import print_file
 
 class Language(StrEnum):
     PYTHON = auto()
+    NUMPY = auto()
     SYMPY = auto()
     LATEX = auto()
     GRAPHVIZ = auto()
@@ -28,12 +29,12 @@ def export(
         bool, typer.Option("--with-error", help="In Python, add the problem's error form.")
     ] = False,
     exact: Annotated[
-        bool, typer.Option("--exact", help="In Python, keep the limits and faults of the library.")
+        bool, typer.Option("--exact", help="Keep the library's faults in Python, and % in sympy.")
     ] = False,
     root: RootOption = None,
 ) -> None:
-    """Print a program as standalone Python, sympy, LaTeX or Graphviz."""
-    from sexpr.export import to_graphviz, to_latex, to_python, to_sympy_module
+    """Print a program as standalone Python, numpy, sympy, LaTeX or Graphviz."""
+    from sexpr.export import to_graphviz, to_latex, to_numpy, to_python, to_sympy_module
 
     if with_error and to is not Language.PYTHON:
         raise Error("only Python can hold the error form; drop --with-error or --to")
@@ -41,8 +42,10 @@ def export(
     match to:
         case Language.PYTHON:
             text = to_python(parsed, with_error=with_error, exact=exact)
+        case Language.NUMPY:
+            text = to_numpy(parsed)
         case Language.SYMPY:
-            text = to_sympy_module(parsed)
+            text = to_sympy_module(parsed, exact=exact)
         case Language.LATEX:
             text = to_latex(parsed)
         case Language.GRAPHVIZ:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,20 +11,29 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import sexpr
-from sexpr.syntax.files import Files, path_from
+from sexpr.syntax.files import path_from
 from sexpr.tables.decoding import UTF_8
 
+from ..fitting.quality import quality
 from ..results.wording import number, result_fields, shown_front
 from .extensions import LoadOption
 from .new import write_new
-from .options import BudgetOption, JsonOption, SecondsOption, SeedOption, StrategyOption
+from .options import (
+    BudgetOption,
+    JsonOption,
+    SecondsOption,
+    SeedOption,
+    StartOption,
+    StrategyOption,
+    read_program,
+    read_table,
+)
 from .output import command_line, err, print_fields, print_json, print_programs, printable
-from .run import exit_if_interrupted, result_json, watch_search
+from .run import result_json, search_and_show
 
 if TYPE_CHECKING:
-    from sexpr import Cases, Program
-
     from ..fitting.columns import InferredColumns
+    from ..fitting.drafting import Draft
     from ..results.result import Result
 
 SECONDS = 10.0
@@ -32,13 +42,48 @@ SECONDS = 10.0
 
 def fit(
     table: Annotated[Path, typer.Argument(metavar="TABLE", help="A CSV file with a header.")],
-    target: Annotated[str, typer.Option(metavar="COLUMN", help="The column to predict.")],
+    target: Annotated[list[str], typer.Option(metavar="COLUMN", help="The column to predict.")],
     exclude: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="A column not to use.")
     ] = None,
+    types: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--type", metavar="COLUMN=TYPE", help="numbers, labels, truths, dates or %d/%m/%Y."
+        ),
+    ] = None,
+    missing: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="[COLUMN=]RULE", help="For missing cells: skip, fill, refuse or a value."
+        ),
+    ] = None,
+    na: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TEXT", help="Another text that means missing, such as -999."),
+    ] = None,
     encoding: Annotated[
-        str, typer.Option(metavar="NAME", help="The table's encoding, such as cp1252 or utf-16.")
+        str, typer.Option(metavar="NAME", help="Such as cp1252 or utf-16.")
     ] = UTF_8,
+    operators: Annotated[
+        list[str] | None,
+        typer.Option(metavar="LIST", help='All the operators, such as "+ - * / sin".'),
+    ] = None,
+    function: Annotated[
+        list[str] | None, typer.Option(metavar="LIST", help="More operators, or 'f(x) = …'.")
+    ] = None,
+    without: Annotated[
+        list[str] | None, typer.Option(metavar="LIST", help="Operators not to use.")
+    ] = None,
+    loss: Annotated[
+        str | None,
+        typer.Option(
+            metavar="LOSS", help="absolute, relative, huber=D, quantile=Q or an expression."
+        ),
+    ] = None,
+    weights: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Each row's weight.")
+    ] = None,
     holdout: Annotated[
         float, typer.Option(metavar="SHARE", help="The share of rows to hold out.")
     ] = 0.25,
@@ -46,59 +91,118 @@ def fit(
         Path | None,
         typer.Option(metavar="FILE", help="Where to save the problem.  [default: ./TABLE.sexp]"),
     ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", metavar="DIR", help="A new folder for the model, for sexpr predict."),
+    ] = None,
     strategy: StrategyOption = None,
     budget: BudgetOption = None,
     seconds: SecondsOption = None,
     seed: SeedOption = None,
+    start: StartOption = None,
+    workers: Annotated[int | None, typer.Option(metavar="N", help="The cores to use.")] = None,
     load: LoadOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Find a formula for one column of a table, and save the problem that states the task."""
+    from .. import run as search
+    from ..fitting.columns import Choices, infer_columns
+    from ..fitting.losses import loss_expression
+    from ..fitting.operators import choose_operators
+
     if not 0 <= holdout < 1:
         raise sexpr.Error("--holdout must be at least 0 and below 1")
-    columns = _read_columns(table, target, exclude or [], encoding)
-    path, problem = _save_problem(table, columns, encoding, holdout, save)
+    if len(target) > 1:
+        raise sexpr.Error("fit takes one --target; fit each in turn, and --exclude the others")
+    choices = Choices(
+        target[0],
+        exclude or (),
+        weights,
+        encoding,
+        types=_by_column(types or []),
+        missing=_by_column([each for each in missing or () if "=" in each]),
+        usual_rule=next((each for each in reversed(missing or ()) if "=" not in each), None),
+        markers=tuple(text.strip() for text in na or ()),
+    )
+    columns = infer_columns(read_table(table), table.name, choices)
+    draft = columns.draft
+    draft.operators = choose_operators(draft.is_regression, operators, function, without)
+    draft.loss = loss_expression(loss, draft.is_regression, columns.has_zero_targets)
+    path, problem = _save_problem(table, draft, encoding, holdout, save)
     for notice in columns.notices():
         err.print(printable(notice))
-    if budget is None and seconds is None:
-        seconds = SECONDS
-    result = watch_search(problem, strategy, budget=budget, seconds=seconds, seed=seed)
-
-    measure, trained = _quality(result.program, problem.cases)
-    held = _quality(result.program, problem.holdout)[1] if problem.holdout else None
-    if as_json:
-        report: dict[str, Any] = result_json(result) | {"problem": str(path), measure: trained}
-        report |= {"columns": columns.read_as, "formula": result.program.infix()}
-        if held is not None:
-            report["holdout"][measure] = held
-        print_json(report)
-    else:
-        quality = f"{trained:.4f} in training" + ("" if held is None else f", {held:.4f} held out")
-        label = "R²" if measure == "r2" else measure
-        fields = [("formula", result.program.infix()), *result_fields(result), (label, quality)]
-        print_fields([*fields, ("again", _command(path, table))])
-        print_programs(_front_table(result, label))
-    exit_if_interrupted(result)
+    settings = partial(
+        search,
+        problem,
+        strategy,
+        budget=budget,
+        seconds=SECONDS if budget is None and seconds is None else seconds,
+        seed=seed,
+        start=[read_program(problem, program) for program in start or ()],
+        workers=workers,
+        out=out,
+    )
+    commands = [("again", _command(path, table))]
+    commands += [("predict", command_line("predict", out, table))] if out else []
+    show = partial(_print_json, columns, path) if as_json else partial(_print_text, commands)
+    search_and_show(settings, out, show)
 
 
-def _read_columns(table: Path, target: str, excluded: list[str], encoding: str) -> InferredColumns:
-    from ..fitting.columns import infer_columns
+def _by_column(options: list[str]) -> dict[str, str]:
+    parts = [option.rpartition("=") for option in options]
+    for column, _, value in parts:
+        if not (column and value):
+            raise sexpr.Error(f"expected COLUMN=…, with both sides, not {column or value!r}")
+    return {column: value for column, _, value in parts}
 
-    table = table.resolve()
-    files = Files([table.parent])
-    data = files.read(files.table(table.name))
-    return infer_columns(data, table.name, target, excluded, encoding)
+
+def _qualities(result: Result) -> tuple[str, float, float | None]:
+    """The measure's name, and its value in training and on the rows that were held out."""
+    program, problem = result.program, result.program.problem
+    measure, trained = quality(program, problem.cases)
+    return measure, trained, quality(program, problem.holdout)[1] if problem.holdout else None
+
+
+def _print_json(columns: InferredColumns, problem: Path, result: Result) -> None:
+    measure, trained, held = _qualities(result)
+    report: dict[str, Any] = result_json(result) | {"problem": str(problem), measure: trained}
+    report["formula"] = result.program.infix()
+    report |= {"columns": columns.read_as, "left_out": columns.left_out}
+    report["skipped"] = {name: len(lines) for name, lines in columns.skipped.items()}
+    report["filled"] = {name: cells for name, (cells, _) in columns.filled.items()}
+    if held is not None:
+        report["holdout"][measure] = held
+    print_json(report)
+
+
+def _print_text(commands: list[tuple[str, str]], result: Result) -> None:
+    measure, trained, held = _qualities(result)
+    label = "R²" if measure == "r2" else measure
+    figures = f"{trained:.4f} in training" + ("" if held is None else f", {held:.4f} held out")
+    fields = [("formula", result.program.infix()), *result_fields(result), (label, figures)]
+    print_fields([*fields, *commands])
+    print_programs(_front_table(result, label))
+
+
+def _front_table(result: Result, measure: str) -> list[list[str]]:
+    problem, front = result.program.problem, shown_front(result)
+    rows = [["", "size", "error", f"held-out {measure}" if problem.holdout else measure, "formula"]]
+    for program, score in front if len(front) > 1 else ():
+        share = quality(program, problem.holdout or problem.cases)[1]
+        figures = [str(program.size), number(score.error), f"{share:.4f}"]
+        rows.append(["*" * (program is result.program), *figures, program.infix()])
+    return rows
 
 
 def _save_problem(
-    table: Path, columns: InferredColumns, encoding: str, held_out: float, save: Path | None
+    table: Path, draft: Draft, encoding: str, held_out: float, save: Path | None
 ) -> tuple[Path, sexpr.Problem]:
     """Save the problem if it loads, but never over a different file."""
     from ..fitting.drafting import load_draft, problem_text
 
     table, home = table.resolve(), (save.parent if save else Path()).resolve()
     relative = path_from(home, table).as_posix()
-    text = problem_text(columns.draft, relative, held_out, encoding)
+    text = problem_text(draft, relative, held_out, encoding)
     problem = load_draft(text, (save or table).stem, [home, table.parent])
 
     for attempt in count(1):
@@ -109,25 +213,6 @@ def _save_problem(
             write_new(path, text)
             break
     return path, problem
-
-
-def _quality(program: Program, cases: Cases) -> tuple[str, float]:
-    """The share of the variance that is explained, or of the classes that are right."""
-    score, target = program.problem.score(program, cases), cases.column(cases.names[-1])
-    if target.dtype != float:
-        return "accuracy", score.hits / score.cases
-    variance = float((target * cases.checked.scoring.scale).var())
-    return "r2", 1 - score.error / variance if variance else float(score.solved)
-
-
-def _front_table(result: Result, measure: str) -> list[list[str]]:
-    problem, front = result.program.problem, shown_front(result)
-    rows = [["", "size", "error", f"held-out {measure}" if problem.holdout else measure, "formula"]]
-    for program, score in front if len(front) > 1 else ():
-        quality = _quality(program, problem.holdout or problem.cases)[1]
-        figures = [str(program.size), number(score.error), f"{quality:.4f}"]
-        rows.append(["*" * (program is result.program), *figures, program.infix()])
-    return rows
 
 
 def _command(problem: Path, table: Path) -> str:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import sexpr
-from sexpr.syntax.files import shipped_problems
+from sexpr.syntax.files import Files, shipped_problems
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -69,6 +69,10 @@ WorkersOption = Annotated[
 SchedulerOption = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 ]
+StartOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="PROGRAM", help="Text, a file or a run's folder to start from."),
+]
 OutOption = Annotated[
     Path | None,
     typer.Option("--out", metavar="DIR", help="A new folder to keep it all in, for sexpr resume."),
@@ -122,6 +126,12 @@ def read_program(problem: sexpr.Problem, program: str) -> sexpr.Program:
         if program.endswith((".sexp", ".txt", ".lisp")):
             raise sexpr.Error(f"there is no file `{program}`") from None
         raise
+
+
+def read_table(path: Path) -> bytes:
+    real = path.resolve()
+    files = Files([real.parent])
+    return files.read(files.table(real.name))
 
 
 _MOST_BYTES = 2**24 + 4

@@ -20,6 +20,7 @@ from .options import (
     SchedulerOption,
     SecondsOption,
     SeedOption,
+    StartOption,
     StrategyOption,
     executor_at,
     load_problem,
@@ -44,10 +45,7 @@ def run(
     no_stop: Annotated[
         bool, typer.Option("--no-stop", help="Spend the whole budget, even after solving.")
     ] = False,
-    start: Annotated[
-        list[str] | None,
-        typer.Option(metavar="PROGRAM", help="Text, a file or a run's folder to start from."),
-    ] = None,
+    start: StartOption = None,
     workers: Annotated[
         int | None,
         typer.Option(metavar="N", help="The cores to use. Without --islands, it may choose N."),
@@ -85,14 +83,21 @@ def run(
 
 
 def conduct_run(search: Callable[..., Result], folder: Path | None, as_json: bool) -> None:
-    from .. import Overcrowded, Unsaved
-
     def show(result: Result) -> None:
         if as_json:
             print_json(result_json(result))
         else:
             print_fields(result_fields(result))
             print_front(result)
+
+    search_and_show(search, folder, show)
+
+
+def search_and_show(
+    search: Callable[..., Result], folder: Path | None, show: Callable[[Result], None]
+) -> None:
+    """Run a search with live progress, and show its result however it ends."""
+    from .. import Overcrowded, Unsaved
 
     with resumable(folder):
         try:

@@ -82,7 +82,12 @@ class SavedExperiment(Saved):
 
     @property
     def best(self) -> Program:
-        return self.problem.parse(min(self.results.records, key=Record.rank).program, RECORDS)
+        return self.problem.parse(self._best_text(min(self.manifest.problems)), RECORDS)
+
+    def _best_text(self, problem: str) -> str:
+        if not (records := [each for each in self.results.records if each.problem == problem]):
+            raise Error(f"{self.path} holds no finished run of {problem} yet; resume it")
+        return min(records, key=Record.rank).program
 
     @cached_property
     def results(self) -> Results:

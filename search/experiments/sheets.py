@@ -11,9 +11,9 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from sexpr.syntax.diagnostics import printable
+from sexpr.tables.writing import defused
 
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|&~$@#]|:(?=\S*[/:])|(?<=www)\.", re.IGNORECASE)
-_FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r\n]")
 
 
 class Sheet(NamedTuple):
@@ -82,4 +82,4 @@ def _escape_markdown(text: str) -> str:
 
 
 def _defuse_formula(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and _FORMULA_START.match(value) else value
+    return defused(value) if isinstance(value, str) else value

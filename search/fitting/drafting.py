@@ -1,6 +1,6 @@
 """Write the text of a problem that fits one column of a table from the others."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,12 +8,12 @@ from sexpr import Error, Problem, loads
 from sexpr.syntax.diagnostics import SourceError
 from sexpr.syntax.forms import quote, write
 from sexpr.tables.decoding import UTF_8
+from sexpr.typed.formats import ColumnFormat
 from sexpr.types import BOOL, FLOAT, STRING, Type
 
-_SIZE, _SIZE_FOR_A_CLASS = 50, 15
+from .operators import Operators, declare_operators
 
-_ARITHMETIC = ("+", "-", "*", "%")
-_SCIENCE = ("pow", "sqrt", "exp", "log", "sin", "cos", "tanh")
+_SIZE, _SIZE_FOR_A_CLASS = 50, 15
 _CONSTANT = "(ephemeral constant Float (normal 0.0 3.0))"
 
 
@@ -23,10 +23,19 @@ class Draft:
     inputs: list[str]
     types: dict[str, Type]
     labels: dict[str, list[str]] = field(default_factory=dict)
-    """The values that each column of text takes."""
+    """The values that each column of labels takes."""
+    formats: dict[str, ColumnFormat] = field(default_factory=dict)
+    """How the table gives each column. A label to fill with is given by its name."""
+    weights: str | None = None
+    """The column that holds each row's weight, which programs do not see."""
     size: int | None = None
-    functions: Sequence[str] = ()
-    """Builtins on Floats, to use beside the arithmetic."""
+    operators: Operators = field(default_factory=dict)
+    loss: str | None = None
+    """One row's error, as an expression in `prediction` and `target`."""
+
+    @property
+    def is_regression(self) -> bool:
+        return self.types[self.target] == FLOAT
 
 
 def problem_text(draft: Draft, table: str, held_out: float, encoding: str) -> str:
@@ -46,25 +55,9 @@ def load_draft(text: str, name: str, roots: Sequence[Path] = ()) -> Problem:
 
 
 def declarations(draft: Draft) -> str:
-    """The text of the whole problem, but for its cases.
-
-    The target's classes and the inputs' labels are two types, so that no input is mistaken for a
-    class of the same name.
-    """
-
-    def declared(name: str) -> str:
-        enum = "Label" if name == draft.target else "Category"
-        return f"{quote(name)} {enum if name in draft.labels else draft.types[name]}"
-
-    classes = draft.labels.get(draft.target, [])
-    size = draft.size or max(_SIZE, _SIZE_FOR_A_CLASS * len(classes))
-    lines = [f";; {quote(draft.target)} from the other columns of a table."]
-    for enum, members in (("Category", _categories(draft)), ("Label", classes)):
-        if members:
-            lines.append(f"(type {enum} (enum {' '.join(map(quote, members))}))")
-    lines += [f"(input {declared(name)})" for name in draft.inputs]
-    lines += [f"(output {declared(draft.target)})", "", *_components(draft), ""]
-    return "\n".join([*lines, f"(limits :size {size})", "(scoring :total mean)", ""])
+    """The text of the whole problem, but for its cases."""
+    parts = _columns(draft), _vocabulary(draft), _scoring(draft)
+    return "\n\n".join("\n".join(lines) for lines in parts) + "\n"
 
 
 def distinct(names: Sequence[str], taken: Iterable[str] = ()) -> list[str]:
@@ -80,48 +73,87 @@ def distinct(names: Sequence[str], taken: Iterable[str] = ()) -> list[str]:
     return found
 
 
+def _columns(draft: Draft) -> Iterator[str]:
+    """Declare the columns. Classes and labels are two types, lest one pass for the other."""
+
+    def declared(name: str) -> str:
+        enum = "Label" if name == draft.target else "Category"
+        options = _options(draft.formats.get(name, ColumnFormat()))
+        return " ".join(
+            [quote(name), enum if name in draft.labels else str(draft.types[name]), *options]
+        )
+
+    yield f";; {quote(draft.target)} from the other columns of a table."
+    for enum, members in (("Category", _categories(draft)), ("Label", _classes(draft))):
+        if members:
+            yield f"(type {enum} (enum {' '.join(map(quote, members))}))"
+    for name in [*draft.inputs, draft.weights] if draft.weights else draft.inputs:
+        yield f"(input {declared(name)})"
+    yield f"(output {declared(draft.target)})"
+
+
+def _options(format_: ColumnFormat) -> Iterator[str]:
+    if dates := format_.dates:
+        since = dates.since.isoformat().removesuffix("T00:00:00")
+        yield f":date {write(dates.format)} :since {write(since)} :unit {dates.unit}"
+    if format_.missing != "refuse":
+        yield ":missing skip" if format_.missing == "skip" else f":fill {write(format_.fill)}"
+    if format_.markers:
+        yield f":markers ({' '.join(map(write, format_.markers))})"
+
+
+def _vocabulary(draft: Draft) -> Iterator[str]:
+    """Declare what programs are made of. A formula sees a label or a truth as a number, 0 or 1."""
+    tests = _tests(draft)
+    logic = [] if draft.is_regression else ["<", "if"]
+    operators = dict.fromkeys(logic) | draft.operators
+    yield from declare_operators(operators)
+    yield _CONSTANT
+    for name, test in tests.items():
+        body = f"Float (if {test} 1.0 0.0)" if draft.is_regression else f"Bool {test}"
+        yield f"(primitive ({quote(name)}) {body})"
+    plain = (FLOAT,) if draft.is_regression else (FLOAT, BOOL)
+    inputs = [name for name in draft.inputs if draft.types[name] in plain]
+    uses = [*operators, "constant", *inputs, *tests]
+    if not draft.is_regression:
+        yield "(use Bool and or not)"
+        uses += ["and", "or", "not", *_classes(draft)]
+    if _classes(draft):
+        yield "(use Label if)"
+    if tests or draft.labels or draft.weights:
+        result = "Label" if _classes(draft) else draft.types[draft.target]
+        yield f"(main {result} (uses {' '.join(map(quote, uses))}))"
+
+
+def _scoring(draft: Draft) -> Iterator[str]:
+    if draft.loss:
+        yield f"(error (let ((target {quote(draft.target)}) (prediction (program))) {draft.loss}))"
+    yield f"(limits :size {draft.size or max(_SIZE, _SIZE_FOR_A_CLASS * len(_classes(draft)))})"
+    yield f"(scoring :total mean{f' :weight {quote(draft.weights)}' if draft.weights else ''})"
+
+
+def _classes(draft: Draft) -> list[str]:
+    return draft.labels.get(draft.target, [])
+
+
 def _categories(draft: Draft) -> list[str]:
     """The labels of all the inputs."""
     labels = (label for name in draft.inputs for label in draft.labels.get(name, ()))
     return list(dict.fromkeys(labels))
 
 
-def _label_tests(draft: Draft) -> dict[str, str]:
-    """A test for each label of each input, by its name. A formula needs one for each truth too."""
-    pairs = [(name, label) for name in draft.inputs for label in draft.labels.get(name, ())]
-    if draft.types[draft.target] == FLOAT:
-        pairs += [(name, "true") for name in draft.inputs if draft.types[name] == BOOL]
+def _tests(draft: Draft) -> dict[str, str]:
+    """A test for each label of each input, and in a regression for each truth, by its name."""
     numbers = {label: number for number, label in enumerate(_categories(draft))}
     # In a body, these names mean a column or a class, so such a label is written as its number.
-    hidden = {*draft.inputs, draft.target, *draft.labels.get(draft.target, ())}
-    names = distinct([f"{name}={label}" for name, label in pairs], hidden)
-    return {
-        test: f"(= {quote(name)} {numbers[label] if label in hidden else quote(label)})"
-        if name in draft.labels
-        else quote(name)
-        for test, (name, label) in zip(names, pairs, strict=True)
-    }
-
-
-def _components(draft: Draft) -> list[str]:
-    """The declarations of what a program is made of. In a formula, a test is 1 or 0."""
-    tests, result = _label_tests(draft), draft.types[draft.target]
-    usual = _SCIENCE if result == FLOAT else ("<", "if")
-    functions = [*map(quote, dict.fromkeys([*_ARITHMETIC, *usual, *draft.functions]))]
-    lines = [f"(use Float {' '.join(functions)})", _CONSTANT]
-    uses = [*functions, "constant", *map(quote, tests)]
-    if result == FLOAT:
-        lines += [
-            f"(primitive ({quote(k)}) Float (if {test} 1.0 0.0))" for k, test in tests.items()
-        ]
-        uses += [quote(name) for name in draft.inputs if draft.types[name] == FLOAT]
-    else:
-        lines += [f"(primitive ({quote(name)}) Bool {test})" for name, test in tests.items()]
-        lines.append("(use Bool and or not)")
-        uses += ["and or not", *(quote(name) for name in draft.inputs if name not in draft.labels)]
-    if result == STRING:
-        lines.append("(use Label if)")
-        uses += map(quote, draft.labels[draft.target])
-    if tests or draft.labels:
-        lines.append(f"(main {'Label' if result == STRING else result} (uses {' '.join(uses)}))")
-    return lines
+    hidden = {*draft.types, *_classes(draft)}
+    tests = []
+    for name in draft.inputs:
+        if draft.types[name] == STRING:
+            for label in draft.labels[name]:
+                member = numbers[label] if label in hidden else quote(label)
+                tests.append((f"{name}={label}", f"(= {quote(name)} {member})"))
+        elif draft.types[name] == BOOL and draft.is_regression:
+            tests.append((f"{name}=true", quote(name)))
+    names = distinct([name for name, _ in tests], {*hidden, *draft.operators})
+    return {name: test for name, (_, test) in zip(names, tests, strict=True)}

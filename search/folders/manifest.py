@@ -95,13 +95,17 @@ class StoredProblem:
     hosts: tuple[str, ...]
     fitness: StoredFitness | None
 
-    def rebuild(self, folder: Folder, bindings: Bindings) -> Problem:
+    def rebuild(self, folder: Folder, bindings: Bindings, cases: bool = True) -> Problem:
         inputs = {each: each.read(folder) for each in {file.input for file in self.files}}
         entries = tuple(Entry(f.beside, f.name, f.key, inputs[f.input]) for f in self.files)
         if self.text is None and not entries:
             raise Error(f"{folder.path / MANIFEST} is damaged: a problem has no text")
         hosts = {name: host for name, host in (bindings.hosts or {}).items() if name in self.hosts}
-        problem = Recipe(self.name, self.text, entries, bindings.ceiling).rebuild(hosts)
+        problem = Recipe(self.name, self.text, entries, bindings.ceiling).rebuild(
+            hosts, cases=cases
+        )
+        if not cases:
+            return problem
         if self.fitness:
             function, holdout = bindings.fitness or _no_fitness, bindings.holdout
             return problem.with_fitness(function, holdout=holdout, **vars(self.fitness))

@@ -10,6 +10,7 @@ from functools import cached_property
 
 from sexpr import Error, Problem, Program, Score
 from sexpr.errors import Cause
+from sexpr.syntax.names import Names
 
 from ..engine.archive import Scored
 from ..engine.history import History
@@ -41,6 +42,18 @@ class Saved(ABC):
             names = ", ".join(self.manifest.problems)
             raise Error(f"{self.path} holds several problems ({names}), and so no one best program")
         return next(iter(self.problems.values()))
+
+    def model(self, problem: str | None = None) -> Program:
+        """The best program for the one problem or the named one, without its cases."""
+        stored = self.manifest.problems
+        if problem is None and len(stored) > 1:
+            raise Error(f"{self.path} holds several problems; name one of {', '.join(stored)}")
+        name = Names({key: key for key in stored}).resolve(problem or min(stored), what="problem")
+        text = self._best_text(name)
+        return stored[name].rebuild(self.folder, self.bindings, cases=False).parse(text, RESULT)
+
+    @abstractmethod
+    def _best_text(self, problem: str) -> str: ...
 
     @property
     @abstractmethod
@@ -152,8 +165,14 @@ class SavedRun(Saved):
 
     @cached_property
     def result(self) -> Result:
+        stored, problem = self._require_stored(), self.problem
+        with self.folder.decoding(RESULT):
+            return stored.rebuild(problem, self.plan)
+
+    def _best_text(self, problem: str) -> str:
+        return self._require_stored().programs[-1].program
+
+    def _require_stored(self) -> StoredResult:
         if self.stored is None:
             raise Error(f"{self.path} holds no program yet; resume it")
-        problem = self.problem
-        with self.folder.decoding(RESULT):
-            return self.stored.rebuild(problem, self.plan)
+        return self.stored

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -72,6 +72,13 @@ def number(value: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some_rows(lines: Sequence[int]) -> str:
+    """How many rows of a table these are, and the numbers of the first few."""
+    if len(lines) == 1:
+        return f"row {lines[0]}"
+    return f"{len(lines):,} rows ({', '.join(map(str, lines[:5]))}{', …' * (len(lines) > 5)})"
 
 
 def result_fields(result: Result) -> Iterator[tuple[str, str]]:

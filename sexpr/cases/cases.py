@@ -133,7 +133,10 @@ class Cases:
 def complete(
     checked: CheckedProblem, given: Mapping[Variable, Column], count: int, limits: Limits
 ) -> Cases:
-    """Compute the outputs that were not given, and then all that `scoring` declares."""
+    """Compute the outputs that were not given, and then all that `scoring` declares.
+
+    Cases whose weight is 0 are left out.
+    """
     columns = {variable: given[variable] for variable in checked.inputs}
     scoring = checked.scoring
 
@@ -163,7 +166,11 @@ def complete(
             _require(np.isfinite(target), target, f"{variable.name} must be finite", output.span)
 
     least, signed = (-math.inf, "a number") if scoring.open_ended else (0.0, "0 or more")
-    weights = setting(scoring.weight, ":weight", "positive", lambda c: np.isfinite(c) & (c > 0))
+    weights = setting(scoring.weight, ":weight", "0 or more", lambda c: np.isfinite(c) & (c >= 0))
+    if weights is not None and not weights.all():
+        if not (count := int(np.count_nonzero(kept := weights > 0))):
+            raise error("every case has a :weight of 0", scoring.span)
+        columns, weights = {v: column[kept] for v, column in columns.items()}, weights[kept]
     worst = setting(scoring.worst, ":worst", signed, lambda c: np.isfinite(c) & (c >= least))
     fault_errors = setting(scoring.fault, ":fault", signed, lambda c: c >= least)
     tolerance = tolerance_of(checked, columns)

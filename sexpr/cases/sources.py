@@ -33,13 +33,17 @@ from .json_lines import read_json_lines
 Columns = dict[Variable, Column]
 
 
-def build_suite(checked: CheckedProblem, suite: Suite, files: Files) -> Cases:
+def build_suite(
+    checked: CheckedProblem, suite: Suite, files: Files, tables: dict[Csv, Columns] | None = None
+) -> Cases:
+    """`tables` keeps what has been read, since one table is often split between two suites."""
+    tables = {} if tables is None else tables
     room = most_cases(len(checked.columns))
     parts: list[Columns] = []
     total = generated = 0
     for source in suite.sources:
         try:
-            columns, count = _generate(checked, source.origin, suite.limits, files)
+            columns, count = _generate(checked, source.origin, suite.limits, files, tables)
             generated += count
             if generated > room:
                 raise Error(f"this problem has room for {room:,} cases, and these pass that")
@@ -61,7 +65,11 @@ def permutation(count: int, seed: int) -> Column:
 
 
 def _generate(
-    checked: CheckedProblem, origin: Origin, limits: Limits, files: Files
+    checked: CheckedProblem,
+    origin: Origin,
+    limits: Limits,
+    files: Files,
+    tables: dict[Csv, Columns],
 ) -> tuple[Columns, int]:
     variables = checked.given
     match origin:
@@ -77,11 +85,17 @@ def _generate(
         case JsonLines(path):
             columns = read_json_lines(files.read(path), str(path), variables, MAX_CASES)
             return columns, len(columns[variables[0]])
-        case Csv(path, encoding):
-            wanted = {variable.name: variable.declared for variable in variables}
-            legacy = files.is_legacy(path)
-            read = read_columns(files.read(path), str(path), wanted, encoding, legacy=legacy)
-            return {v: read[v.name] for v in variables}, len(read[variables[0].name])
+        case Csv():
+            if origin not in tables:
+                tables[origin] = _table(checked, origin, files)
+            return tables[origin], len(tables[origin][variables[0]])
+
+
+def _table(checked: CheckedProblem, table: Csv, files: Files) -> Columns:
+    wanted = {variable.name: variable.declared for variable in checked.given}
+    data, name, legacy = files.read(table.path), str(table.path), files.is_legacy(table.path)
+    read = read_columns(data, name, wanted, table.encoding, checked.formats, legacy=legacy)
+    return {variable: read[variable.name] for variable in checked.given}
 
 
 def _every(inputs: Sequence[Variable]) -> Columns:

@@ -23,6 +23,7 @@ from .branches import Plan, plan_branches
 from .cases import check_suite
 from .component_set import ComponentSet
 from .constants import Constants, Evaluate
+from .formats import check_formats
 from .limits import check_limits
 from .permissions import Permissions, check_call_graph
 from .places import INFERRED
@@ -69,6 +70,7 @@ def check(
     error = check_error(harness, scope, dynamic, diagnostics)
     scoring = check_scoring(declarations.find(d.Settings, "scoring"), bool(harness), constants)
     suites = _check_suites(declarations, constants, limits, ceiling, start)
+    formats = check_formats(declarations, constants)
     check_call_graph(scope, diagnostics)
 
     if not plan_is_sound:
@@ -96,6 +98,7 @@ def check(
         unreachable=tuple(name for name in dict.fromkeys(own) if name not in held),
         forbidden=_forbidden(declarations),
         idle_error=harness.span if harness and error and not runs_program(error) else None,
+        formats=formats,
         scope=scope,
     )
 

@@ -61,6 +61,7 @@ class TypeName(Declaration):
 @dataclass(frozen=True, eq=False)
 class Input(BodyName):
     type: Node
+    options: dict[str, Node]
     is_column: bool = False
 
 
@@ -68,6 +69,7 @@ class Input(BodyName):
 class Output(BodyName):
     type: Node
     expression: Node | None
+    options: dict[str, Node]
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,6 +24,7 @@ MAX_COST = 100
 LIMIT_NAMES = [field.name for field in fields(Limits) if field.name != "declared"]
 _COSTED = ("primitive", "host", "use", "literals", "ephemeral", "adf")
 _SCORING = ["tolerance", "weight", "worst", "fault", "total"]
+_OF_GAPS, _OF_DATES = ["missing", "fill", "markers"], ["date", "since", "unit"]
 
 Declared = Iterator[d.Declaration]
 
@@ -62,16 +63,17 @@ def declare_type(form: Form) -> Declared:
 
 
 def declare_input(form: Form, files: Files) -> Declared:
-    if len(form.arguments) < 2:
+    nodes, options = split_options(form.arguments, [*_OF_GAPS, *_OF_DATES])
+    if len(nodes) < 2:
         raise form.usage("(input NAME… TYPE)")
-    *names, type_ = form.arguments
+    *names, type_ = nodes
     for name in names:
         match name:
             case Symbol():
-                yield d.Input(name.name, name.span, type_)
+                yield d.Input(name.name, name.span, type_, options)
             case Form() if name.is_a("columns"):
                 for column in _columns(name, files):
-                    yield d.Input(column, name.span, type_, is_column=True)
+                    yield d.Input(column, name.span, type_, options, is_column=True)
             case _:
                 raise error('expected a name, or (columns "FILE" :except NAME…)', name.span)
 
@@ -93,9 +95,9 @@ def _columns(form: Form, files: Files) -> list[str]:
 
 
 def declare_output(form: Form) -> Declared:
-    match form.arguments:
-        case [Symbol(name, span), type_, *rest] if len(rest) <= 1:
-            yield d.Output(name, span, type_, rest[0] if rest else None)
+    match split_options(form.arguments, _OF_GAPS):
+        case [Symbol(name, span), type_, *rest], options if len(rest) <= 1:
+            yield d.Output(name, span, type_, rest[0] if rest else None, options)
         case _:
             raise form.usage("(output NAME TYPE) or (output NAME TYPE EXPR)")
 

@@ -1,30 +1,47 @@
-"""Programs in other languages: standalone Python, sympy, LaTeX and Graphviz."""
+"""Programs in other languages: standalone Python, numpy, sympy, LaTeX and Graphviz."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
 from ..extras import extra
+from .arrays import needless_protections
 from .graphviz import to_graphviz
 from .latex import to_latex
 from .python import to_python
+from .vectorised import to_numpy
 
 if TYPE_CHECKING:
+    from collections.abc import Collection
     from types import ModuleType
 
     from ..programs.program import Program
 
-__all__ = ["to_graphviz", "to_latex", "to_python", "to_sympy", "to_sympy_module"]
+__all__ = ["to_graphviz", "to_latex", "to_numpy", "to_python", "to_sympy", "to_sympy_module"]
 
 
-def to_sympy(program: Program) -> Any:
-    """A formula as a sympy expression, or a tuple of them for several outputs."""
-    return _symbolic().to_sympy(program)
+def to_sympy(program: Program, *, exact: bool = False, plain: Collection[int] | None = None) -> Any:
+    """A formula as a sympy expression, or a tuple of them for several outputs.
+
+    Unless it is `exact`, a protected division is a plain one if its divisor is 0 in none of the
+    problem's cases. For other data, `plain` is what `needless_protections` said of it.
+    """
+    return _symbolic().to_sympy(
+        program, () if exact else _plain(program) if plain is None else plain
+    )
 
 
-def to_sympy_module(program: Program) -> str:
+def to_sympy_module(program: Program, *, exact: bool = False) -> str:
     """The text of a Python module whose `formula` is what `to_sympy` gives."""
-    return str(_symbolic().to_sympy_module(program))
+    return str(_symbolic().module_of(to_sympy(program, exact=exact)))
+
+
+def _plain(program: Program) -> Collection[int]:
+    problem = program.problem
+    if not problem.has_cases or problem.fitness:
+        return ()
+    suites = filter(None, (problem.cases, problem.holdout))
+    return frozenset.intersection(*(needless_protections(program, s.columns) for s in suites))
 
 
 def _symbolic() -> ModuleType:

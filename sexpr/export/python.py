@@ -46,11 +46,11 @@ def to_python(program: Program, *, with_error: bool = False, exact: bool = False
         imports, *support = runtime_for(code, everyday) if plain else runtime_for(code)
     except (SyntaxError, RecursionError, MemoryError):
         raise Error("a body in this problem is nested too deeply for Python; split it up") from None
-    top = "\n\n".join(filter(None, [_heading(program), imports]))
+    top = "\n\n".join(filter(None, [heading(program), imports]))
     return "\n\n\n".join([top, *support, code]) + "\n"
 
 
-def _heading(program: Program) -> str:
+def heading(program: Program) -> str:
     """The module's docstring, and the program's text as a comment.
 
     That text must not end the comment, nor stand in the first two lines, which may name the file's

@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 import math
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cache
 from itertools import count
@@ -20,6 +20,7 @@ from ..errors import Error
 from ..typed.expressions import Variable
 from ..types import BOOL, FLOAT, INT, Type
 from . import sympy_functions
+from .arrays import parts_of
 from .formula import Term, formulas
 from .spelling import Identifiers
 from .sympy_functions import OWN, Piecewise, Wrap, double
@@ -64,16 +65,20 @@ _SPECIAL_FORMS: dict[tuple[str, Type], Callable[..., Any]] = {
 }
 
 
-def to_sympy(program: Program) -> Any:
+def to_sympy(program: Program, plain: Collection[int]) -> Any:
     @cache
     def convert(term: Term, wrapped: bool = True) -> Any:
         if not term.operands:
             return _leaf(term)
         inner_wrapped = term.type != INT or not term.has(Trait.MODULAR)
-        built = _operate(term, [convert(each, inner_wrapped) for each in term.operands])
+        operands = [convert(each, inner_wrapped) for each in term.operands]
+        if term in unprotected and not operands[1].is_number:
+            return operands[0] / operands[1]
+        built = _operate(term, operands)
         return Wrap(built) if wrapped and term.overflows else built
 
     terms = formulas(program)
+    unprotected = {part for place, part in enumerate(parts_of(terms)) if place in plain}
     with _within_reason():
         results = _without_captures(sympy.Tuple(*map(convert, terms)), program)
     return tuple(results) if len(results) > 1 else results[0]
@@ -156,8 +161,7 @@ def _leaf(term: Term) -> Any:
     return sympy.sympify(term.value, strict=True)
 
 
-def to_sympy_module(program: Program) -> str:
-    formula = to_sympy(program)
+def module_of(formula: Any) -> str:
     whole = sympy.Tuple(*formula) if isinstance(formula, tuple) else formula
     symbols = sorted(whole.free_symbols, key=str)
     printer = _Printer(symbols)

@@ -1,7 +1,8 @@
 """The language's operations that sympy's own functions would get wrong, as sympy functions.
 
-`subs` evaluates each through `eval`, and `lambdify` through `_imp_`. Code that sympy writes for
-numpy turns integers into floats, which hold only 53 bits, so integers need functions of their own.
+`subs` evaluates each through `eval`, and `lambdify` through `_imp_`; `diff` uses `fdiff`, and
+`ccode` uses `_ccode`. Code that sympy writes for numpy turns integers into floats, which hold only
+53 bits, so integers need functions of their own.
 """
 
 # ruff: noqa: N802
@@ -36,17 +37,31 @@ def _on_ints(function: Callable[..., int]) -> Any:
     return staticmethod(apply)
 
 
-class ProtectedDivide(sympy.Function):  # type: ignore[misc]
+class _Own(sympy.Function):  # type: ignore[misc]
+    in_c: str
+    """The function in C, with `{0}` and so on for its arguments."""
+
+    def _ccode(self, printer: Any) -> str:
+        return f"({self.in_c.format(*(f'({printer._print(each)})' for each in self.args))})"
+
+
+class ProtectedDivide(_Own):
     """`a / b`, or 1 where `b` is zero. A Piecewise says the same, but explodes when nested."""
 
     nargs = 2
     is_real = True
+    in_c = "{1} == 0 ? 1.0 : (double){0}/{1}"
 
     @classmethod
     def eval(cls, a: Any, b: Any) -> Any:
         if b.is_number:
             return sympy.S.One if b.is_zero else a / b
         return None
+
+    def fdiff(self, argindex: int = 1) -> Any:
+        # This is 1/b, or 0 where b is zero.
+        reciprocal = self.func(1, self.args[1]) - self.func(0, self.args[1])
+        return reciprocal if argindex == 1 else -self * reciprocal
 
     def _eval_rewrite_as_Piecewise(self, a: Any, b: Any, **_: Any) -> Any:
         return sympy.Piecewise((1, sympy.Eq(b, 0)), (a / b, True))
@@ -56,11 +71,19 @@ class ProtectedDivide(sympy.Function):  # type: ignore[misc]
         return (np.where(b == 0, 1.0, a) / np.where(b == 0, 1.0, b))[()]
 
 
-class Remainder(sympy.Function):  # type: ignore[misc]
+class floor(sympy.floor):  # type: ignore[misc]  # noqa: N801
+    """sympy's `floor` with a derivative of 0, which sympy would leave unevaluated."""
+
+    def fdiff(self, argindex: int = 1) -> Any:
+        return sympy.S.Zero
+
+
+class Remainder(_Own):
     """`a - b*floor(a/b)`, without the rounding of that quotient."""
 
     nargs = 2
     is_real = True
+    in_c = "fmod({0}, {1}) + (fmod({0}, {1}) != 0 && ({0} < 0) != ({1} < 0) ? {1} : 0)"
 
     @classmethod
     def eval(cls, a: Any, b: Any) -> Any:
@@ -69,16 +92,17 @@ class Remainder(sympy.Function):  # type: ignore[misc]
         return None
 
     def fdiff(self, argindex: int = 1) -> Any:
-        return sympy.S.One if argindex == 1 else -sympy.floor(self.args[0] / self.args[1])
+        return sympy.S.One if argindex == 1 else -floor(self.args[0] / self.args[1])
 
     _imp_ = staticmethod(np.mod)
 
 
-class ToFloat(sympy.Function):  # type: ignore[misc]
+class ToFloat(_Own):
     """An integer as a real number, so that its powers and products do not wrap."""
 
     nargs = 1
     is_real = True
+    in_c = "(double){0}"
 
     @classmethod
     def eval(cls, n: Any) -> Any:
@@ -92,7 +116,7 @@ class ToFloat(sympy.Function):  # type: ignore[misc]
         return np.asarray(n, np.float64)[()]
 
 
-class _OnInts(sympy.Function):  # type: ignore[misc]
+class _OnInts(_Own):
     """A function that gives an Int, by the same rule as the Python export."""
 
     is_integer = True
@@ -108,12 +132,19 @@ class _OnInts(sympy.Function):  # type: ignore[misc]
             return None
         return sympy.Integer(cls.rule(*(int(n) if n.is_integer else float(n) for n in operands)))
 
+    def fdiff(self, argindex: int = 1) -> Any:
+        return sympy.S.Zero
+
 
 class Wrap(_OnInts):
     """An integer, wrapped to 64 bits."""
 
     nargs = 1
     rule = staticmethod(lambda n: wrap(int(n)))
+    in_c = "(long long){0}"
+
+    def fdiff(self, argindex: int = 1) -> Any:
+        return sympy.S.One
 
     def _numpycode(self, printer: Any) -> str:
         """Write code in Python's integers, since numpy refuses to mix its own with larger ones."""
@@ -136,6 +167,7 @@ class Quotient(_OnInts):
 
     nargs = 3
     rule = staticmethod(lambda a, b, fallback: quotient(int(a), int(b)) if b else fallback)
+    in_c = "{1} == 0 ? {2} : (long long)floor((double){0}/{1})"
 
 
 def quotient_or_zero(a: Any, b: Any) -> Any:
@@ -151,6 +183,7 @@ class Modulo(_OnInts):
 
     nargs = 2
     rule = staticmethod(lambda a, b: modulo(int(a), int(b)))
+    in_c = "{1} == 0 ? {0} : {0} - {1}*(long long)floor((double){0}/{1})"
 
 
 class Truncate(_OnInts):
@@ -158,6 +191,7 @@ class Truncate(_OnInts):
 
     nargs = 1
     rule = staticmethod(truncate)
+    in_c = "(long long){0}"
 
 
 class Piecewise(sympy.Piecewise):  # type: ignore[misc]
@@ -185,4 +219,4 @@ def _extreme(function: Any) -> Callable[[Any, Any], Any]:
 
 minimum, maximum = _extreme(sympy.Min), _extreme(sympy.Max)
 
-OWN = (Modulo, Piecewise, ProtectedDivide, Quotient, Remainder, ToFloat, Truncate, Wrap)
+OWN = (Modulo, Piecewise, ProtectedDivide, Quotient, Remainder, ToFloat, Truncate, Wrap, floor)

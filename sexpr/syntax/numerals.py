@@ -124,6 +124,11 @@ def unit_of(cell: str) -> str | None:
     return found.unit if found and found.marks else None
 
 
+def without_zero_fraction(text: str) -> str:
+    """1 for 1.0, as a column of whole numbers with gaps is often saved. Other text is unchanged."""
+    return whole[1] if (whole := re.fullmatch(r"(-?\d+)[.,]00?", text)) else text
+
+
 def is_currency(unit: str) -> bool:
     return bool(re.fullmatch(_CURRENCY, unit))
 

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Container, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
@@ -29,6 +29,7 @@ class Profile:
 def profile_columns(reader: TableReader) -> dict[str, Profile]:
     """Profile each column: by its first cells if they are numbers, and otherwise by all of them."""
     counts = {name: Counter[str]() for name in reader.places}
+    markers = {name: reader.formats[place].markers for name, place in reader.places.items()}
     profiles: dict[str, Profile] = {}
     rows = reader.rows()
     is_first = True
@@ -37,18 +38,26 @@ def profile_columns(reader: TableReader) -> dict[str, Profile]:
         for name, count in list(counts.items()):
             count.update(columns[reader.places[name]])
             if is_first or len(count) > _MOST_DISTINCT:
-                found = _profile(count)
+                found = _profile(count, markers[name])
                 if found.type == FLOAT or len(count) > _MOST_DISTINCT:
                     profiles[name] = Profile(found.type, found.unit)
                     del counts[name]
         is_first = False
-    return {name: profiles.get(name) or _profile(counts[name]) for name in reader.places}
+    return {name: profiles.get(name) or _profile(counts[name], markers[name]) for name in markers}
 
 
-def _profile(cells: Counter[str]) -> Profile:
+def are_truths(texts: Collection[str]) -> bool:
+    # As truths, the grades F and N would be one value, and so would the alleles Y and y.
+    words = {text.lower() for text in texts}
+    are_grades = bool(words & {"t", "f"} and words & {"y", "n"}) or len(words) == 1 < len(texts)
+    return bool(texts) and all(map(is_truth, texts)) and not are_grades
+
+
+def _profile(cells: Counter[str], markers: Container[str]) -> Profile:
     texts = Counter[str]()
     for cell, count in cells.items():
-        texts[unicodedata.normalize("NFC", cell.strip())] += count
+        text = cell.strip()
+        texts["" if text in markers else unicodedata.normalize("NFC", text)] += count
     filled = {text: count for text, count in texts.items() if not is_missing(text)}
     if not filled:
         return Profile(STRING, texts=texts) if len(texts.keys() - {""}) > 1 else Profile(None)
@@ -64,10 +73,4 @@ def _profile(cells: Counter[str]) -> Profile:
     are_most_cells = 2 * sum(filled[text] for text in numbers) >= sum(filled.values())
     if are_most_cells or len(numbers) > 3 * (len(filled) - len(numbers)):
         return Profile(FLOAT, max(numbers.values(), key=bool))
-
-    # As truths, the grades F and N would be one value, and so would the alleles Y and y.
-    words = {text.lower() for text in filled}
-    are_grades = bool(words & {"t", "f"} and words & {"y", "n"}) or len(words) == 1 < len(filled)
-    if all(map(is_truth, filter(None, texts))) and not are_grades:
-        return Profile(BOOL, texts=texts)
-    return Profile(STRING, texts=texts)
+    return Profile(BOOL if are_truths(texts.keys() - {""}) else STRING, texts=texts)

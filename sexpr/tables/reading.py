@@ -1,14 +1,17 @@
 """Read typed columns from a table as people save it.
 
-Every row below the header is a case, except blank rows, a row of units and rows of totals.
+Every row below the header is a case, except blank rows, a row of units, rows of totals, and those
+that lack a cell which their column's format says to skip.
 """
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, compress, islice
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import Error
 from ..memory.columns import Column, as_column
@@ -21,15 +24,29 @@ from ..syntax.numerals import (
     price_mark,
     uniform_numbers,
 )
-from ..types import ANY, FLOAT, INT, STRING, Type, erase
+from ..typed.formats import ColumnFormat
+from ..types import ANY, FLOAT, INT, STRING, Enumeration, Type, erase
 from . import totals, units
 from .cells import Missing, is_missing, read_cell
+from .dates import time_since
 from .decoding import UTF_8, decode
 from .headers import Header, find_header, positions
 from .sheets import CHUNK, Row, Sheet
 
 _LUCK, _LUCK_OF_A_BAD_ROW = 0.001, 0.1
 """An unlabelled last row is refused as totals if its sums are less likely than this to be luck."""
+
+
+_PLAIN = ColumnFormat()
+
+
+class Contents(NamedTuple):
+    """Columns as they stand in a table, with a type's blank for each missing cell."""
+
+    columns: dict[str, Column]
+    gaps: dict[str, NDArray[np.bool_]]
+    lines: NDArray[np.int64]
+    """The number of each row."""
 
 
 def column_names(
@@ -52,13 +69,14 @@ def read_columns(
     file_name: str,
     wanted: Mapping[str, Type],
     encoding: str = UTF_8,
+    formats: Mapping[str, ColumnFormat] | None = None,
     *,
     legacy: bool = False,
 ) -> dict[str, Column]:
     """The wanted columns. With `legacy`, they are as release 0.1.0 read them."""
     text = decode(data, file_name, encoding)
     header = find_header(text, file_name, list(wanted))
-    return TableReader(text, file_name, header, wanted, legacy=legacy).columns()
+    return TableReader(text, file_name, header, wanted, formats, legacy=legacy).columns()
 
 
 class TableReader:
@@ -70,17 +88,28 @@ class TableReader:
         file_name: str,
         header: Header,
         wanted: Mapping[str, Type | None],
+        formats: Mapping[str, ColumnFormat] | None = None,
         *,
         legacy: bool = False,
+        usual_mark: str | None = None,
+        allows_new_labels: bool = False,
     ) -> None:
-        self.file_name, self.legacy = file_name, legacy
+        """`usual_mark` is the decimal mark to take if none of the table's numbers shows one."""
+        self.file_name, self.legacy, self._usual_mark = file_name, legacy, usual_mark
         self.places = dict(zip(wanted, positions(header, file_name, [*wanted]), strict=True))
         self.types = {self.places[name]: type_ for name, type_ in wanted.items() if type_}
-        self.numeric = [place for place, type_ in self.types.items() if _is_numeric(type_)]
+        self.formats = {k: (formats or {}).get(name, _PLAIN) for name, k in self.places.items()}
+        self.numeric = [
+            k for k, type_ in self.types.items() if _is_numeric(type_) and not self.formats[k].dates
+        ]
         self.others = self.types.keys() - self.numeric
         has_text = any(type_.is_text for type_ in self.types.values())
         self.sheet = Sheet(text, file_name, header, keeps_spaces=has_text and not legacy)
         self._first_units: dict[int, str] = {}
+        self._allows_new_labels = allows_new_labels
+        self.new_labels: dict[str, dict[int, str]] = {}
+        """If they are allowed, each enum column's cells that name no member, by their rows."""
+        self._last: Row = (0, [])
 
     @cached_property
     def units_row(self) -> int | None:
@@ -109,19 +138,36 @@ class TableReader:
         return (row for row in rows if row[0] not in left_out) if left_out else rows
 
     def columns(self) -> dict[str, Column]:
-        pieces: dict[int, list[Column]] = {place: [] for place in self.types}
-        numbered, last = self.rows(strict=True), None
+        """The cases: the columns, with their gaps filled or those rows left out."""
+        columns, gaps, lines = self.contents()
+        above = {k: columns[name][:-1] for name, k in self.places.items() if k in self.numeric}
+        self._refuse_totals(self._last, {k: c.astype(float) for k, c in above.items()}, _LUCK)
+        skipped = np.zeros(len(lines), bool)
+        for name, place in self.places.items():
+            if (format_ := self.formats[place]).missing == "fill":
+                columns[name][gaps[name]] = as_column([format_.fill], self.types[place])
+            else:
+                skipped |= gaps[name]
+        if skipped.all():
+            raise Error(f"{self.file_name} has no row without a missing cell")
+        return {name: c[~skipped] for name, c in columns.items()} if skipped.any() else columns
+
+    def contents(self) -> Contents:
+        pieces: dict[int, list[tuple[Column, Column]]] = {place: [] for place in self.types}
+        numbered, numbers = self.rows(strict=True), []
         while chunk := list(islice(numbered, CHUNK)):
             lines, rows = zip(*chunk, strict=True)
-            cells, last = list(zip(*rows, strict=True)), chunk[-1]
+            cells, self._last = list(zip(*rows, strict=True)), chunk[-1]
+            numbers.append(np.array(lines))
             for place, parts in pieces.items():
-                parts.append(self._convert(place, cells[place], lines))
-        if last is None:
+                parts.append(self._convert_with_gaps(place, cells[place], lines))
+        if not numbers:
             raise Error(f"{self.file_name} has no rows below its header")
-        columns = {place: np.concatenate(parts) for place, parts in pieces.items()}
-        above = {place: columns[place][:-1].astype(float, copy=False) for place in self.numeric}
-        self._refuse_totals(last, above, _LUCK)
-        return {name: columns[place] for name, place in self.places.items()}
+        contents = Contents({}, {}, np.concatenate(numbers))
+        for name, place in self.places.items():
+            joined = map(np.concatenate, zip(*pieces.pop(place), strict=True))
+            contents.columns[name], contents.gaps[name] = joined
+        return contents
 
     @cached_property
     def mark(self) -> Mark:
@@ -130,6 +176,7 @@ class TableReader:
         by_commas = sheet.header.separator == ","
         # Spreadsheets separate with semicolons exactly where the comma marks decimals.
         usual = "," if sheet.header.separator == ";" and sheet.header.named > 1 else "."
+        usual = self._usual_mark or usual
         if usual == "." and not re.search(r',\d[^,"\n]*"' if by_commas else r",\d", sheet.text):
             return Mark(".", is_certain=True)
         places = [k for k in self.places.values() if k not in self.others]
@@ -140,6 +187,7 @@ class TableReader:
         if not shown and not by_commas:
             everything = chain.from_iterable(cells for _, cells in sheet.rows())
             shown = decimal_mark(everything, bare=True)
+        shown = shown or self._usual_mark
         if not shown and not self.legacy:
             shown = price_mark((cells[k] for _, cells in sheet.sample for k in places), usual)
         return Mark(shown or usual, is_certain=shown is not None)
@@ -152,19 +200,71 @@ class TableReader:
     def _below_units(self) -> Iterator[Row]:
         return islice(self.sheet.rows(), int(self.units_row is not None), None)
 
-    def _convert(self, place: int, cells: Sequence[str], lines: Sequence[int]) -> Column:
+    def _convert_with_gaps(
+        self, place: int, cells: Sequence[str], lines: Sequence[int]
+    ) -> tuple[Column, Column]:
+        """The cells' values, and whether each is missing."""
+        type_, format_, gaps = self.types[place], self.formats[place], np.zeros(len(cells), bool)
+        if place in self.numeric and not format_.markers:
+            column = self._convert_at_once(place, cells)
+            if column is not None:
+                return column, gaps
+        if format_.markers or format_.missing != "refuse":
+            missing = {cell for cell in set(cells) if self._is_gap(place, cell)}
+            gaps = np.fromiter(map(missing.__contains__, cells), bool, len(cells))
+        if self._allows_new_labels and isinstance(type_, Enumeration):
+            self._set_aside_new_labels(place, cells, lines, gaps)
+        if gaps.any() and format_.missing == "refuse":
+            raise self.sheet.bad_cell(lines[int(gaps.argmax())], place, "the cell is missing")
+        column = np.repeat(as_column([erase(type_).blank], type_), len(cells))
+        if filled := list(compress(cells, present := (~gaps).tolist())):
+            values = self._convert_at_once(place, filled)
+            if values is None:
+                values = self._convert_each(place, filled, list(compress(lines, present)))
+            column[~gaps] = values
+        return column, gaps
+
+    def _is_gap(self, place: int, cell: str) -> bool:
+        if not cell or cell.strip() in self.formats[place].markers:
+            return True
+        return is_missing(cell) and not self._is_value(place, cell)
+
+    def _is_value(self, place: int, cell: str) -> bool:
+        try:
+            self.types[place].from_cell(cell, self.mark)
+        except Unreadable:
+            return False
+        return True
+
+    def _set_aside_new_labels(
+        self, place: int, cells: Sequence[str], lines: Sequence[int], gaps: Column
+    ) -> None:
+        """Note the cells that name no member of the column's enum, and mark them as gaps."""
+        if new := {cell for cell in set(compress(cells, ~gaps)) if not self._is_value(place, cell)}:
+            name = next(name for name, k in self.places.items() if k == place)
+            for row, cell in enumerate(cells):
+                if cell in new:
+                    gaps[row], self.new_labels.setdefault(name, {})[lines[row]] = True, cell.strip()
+
+    def _convert_at_once(self, place: int, cells: Sequence[str]) -> Column | None:
+        """The values of text, or of numbers that are all written alike."""
         type_ = self.types[place]
-        if place in self.numeric:
-            column, unit = uniform_numbers(cells, int if erase(type_) == INT else float, self.mark)
-            if column is not None and self._first_units.setdefault(place, unit) == unit:
-                return column
-        elif erase(type_) == STRING:
-            return as_column(cells, type_)
+        if place not in self.numeric:
+            return as_column(cells, type_) if erase(type_) == STRING else None
+        column, unit = uniform_numbers(cells, int if erase(type_) == INT else float, self.mark)
+        is_alike = column is not None and self._first_units.setdefault(place, unit) == unit
+        return column if is_alike else None
+
+    def _convert_each(self, place: int, cells: Sequence[str], lines: Sequence[int]) -> Column:
+        type_, dates = self.types[place], self.formats[place].dates
         values = dict.fromkeys(cells)  # labels and truths repeat, and each is read once
         for cell in values:
             try:
                 text = cell if self.sheet.keeps_spaces else cell.strip()
-                values[cell] = read_cell(text, type_, self.mark)
+                if dates and not is_missing(text):
+                    values[cell] = time_since(text.strip(), dates)
+                else:
+                    values[cell] = read_cell(text, type_, self.mark)
                 if place in self.numeric and values[cell]:
                     self._check_unit(place, cell)
             except Unreadable as reason:

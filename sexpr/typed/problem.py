@@ -12,6 +12,7 @@ from ..syntax.forms import Form, Node
 from ..syntax.source import Span
 from ..types import INT, UNIT, Scalar, Type, Value, erase
 from .expressions import Begin, Expression, Function, Host, Literal, Variable
+from .formats import ColumnFormat
 from .vocabulary import Vocabulary
 
 
@@ -172,6 +173,8 @@ class CheckedProblem:
     forbidden: Forbidden = Forbidden()
     idle_error: Span | None = None
     """The place of an `error` form that never runs the program."""
+    formats: Mapping[str, ColumnFormat] = field(default_factory=dict)
+    """How tables give the inputs and outputs that have options, by their names."""
 
     @property
     def columns(self) -> tuple[Variable, ...]:

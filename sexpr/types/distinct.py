@@ -9,7 +9,7 @@ from typing import Any
 from ..syntax.diagnostics import error
 from ..syntax.forms import Constant, Node, Symbol, label, quote
 from ..syntax.names import Names
-from ..syntax.numerals import Mark, Unreadable
+from ..syntax.numerals import Mark, Unreadable, without_zero_fraction
 from .base import Atom, Compute, Type, Value, filled
 from .scalars import INT
 
@@ -116,7 +116,8 @@ class Enumeration(Distinct):
         return self._numbers.resolve(label(node), node.span, f"{self} member")
 
     def from_cell(self, cell: str, mark: Mark) -> Value:
-        return self._number(filled(cell))
+        text = filled(cell)
+        return self._number(text if text in self._numbers else without_zero_fraction(text))
 
     def write(self, value: Any, *, labels: bool = False) -> str:
         if labels and isinstance(member := self.to_python(value), str):

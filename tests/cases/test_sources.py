@@ -91,7 +91,8 @@ def test_a_float_hit_is_within_a_millionth_of_the_spread_or_else_the_size(target
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("(scoring :weight (- x 1))", ":weight must be positive, but is 0.0 in case 0"),
+        ("(scoring :weight (- x 2))", ":weight must be 0 or more, but is -1.0 in case 0"),
+        ("(scoring :weight 0)", "every case has a :weight of 0"),
         ("(scoring :worst (- 1 x))", ":worst must be 0 or more, but is -1.0 in case 1"),
         ("(scoring :weight (ref [1 1] x))", "computing :weight: fault in case 1: an index"),
         (

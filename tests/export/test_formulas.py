@@ -228,3 +228,32 @@ def test_what_is_not_a_formula_is_refused(export, problem, text, cause):
     loaded = sexpr.loads(problem) if problem.startswith("(") else sexpr.load(problem)
     with pytest.raises(sexpr.Error, match=cause):
         export(loaded.parse(text))
+
+
+def test_division_is_plain_where_no_case_has_a_zero_divisor():
+    problem = sexpr.loads(f"{FLOATS} (cases (rows (1 2) (3 4))) (holdout (rows (0 1)))")
+    x, z = sympy.symbols("x z", real=True)
+    program = problem.parse("(+ (% x z) (% z x))")
+    assert to_sympy(program) == read_back(program) == x / z + ProtectedDivide(z, x)
+    assert to_sympy(program, exact=True) == ProtectedDivide(x, z) + ProtectedDivide(z, x)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(% (* x x) (+ z (% z x)))",
+        "(% x (- z 1.25))",
+        "(sqrt (abs (% (log x) (- z x))))",
+        "(+ (* x (floor x)) (mod (* x x) z))",
+        "(* (whole x) (max (pow x z) (if (< x z) (tanh x) z)))",
+    ],
+)
+def test_a_formula_has_a_derivative_and_both_print_as_c(text):
+    program = sexpr.loads(FLOATS).parse(text)
+    formula = to_sympy(program)
+    slope = formula.diff(sympy.Symbol("x", real=True))
+    for x, z in [(0.7, 1.25), (2.3, 0.4)]:
+        wanted = (program(x + 1e-6, z) - program(x - 1e-6, z)) / 2e-6
+        assert float(value_at(slope, program, (x, z))) == pytest.approx(wanted, rel=1e-5)
+    for each in (formula, slope):
+        assert not re.search("[A-Z]", sympy.ccode(each, strict=True))

@@ -40,7 +40,10 @@ def test_fit_classifies_labels(sexpr):
 def test_fit_overwrites_nothing_and_saves_nothing_for_a_bad_table(sexpr):
     Path("t.sexp").write_text("work")
     Path("t.csv").write_text("x,y\n1,2\n2,\n3,6\n4,8\n")
-    assert "row 3, column y: the cell is missing" in sexpr("fit", "t.csv", "--target", "y").err
+    assert (
+        "row 3, column y: the cell is missing"
+        in sexpr("fit", "t.csv", "--target", "y", "--missing", "refuse").err
+    )
     assert not Path("t-2.sexp").exists()
     Path("t.csv").write_text("x,y\n1,2\n2,4\n3,6\n4,8\n")
     for _ in range(2):

@@ -33,6 +33,7 @@ def type_commands(sexpr, transcript):
         "command-line",
         "embedding",
         "extending",
+        "fitting",
         "long-runs",
         "modules",
         "reports",

@@ -11,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, check_estimator
 
 import sexpr
+from sexpr.export.symbolic import ProtectedDivide
 from sexpr.search.estimators import SymbolicClassifier, SymbolicRegressor
 
 QUICK = {"budget": 3_000, "random_state": 0}
@@ -132,3 +133,66 @@ def test_classes_may_have_the_names_of_features():
     model = pickle.loads(pickle.dumps(SymbolicClassifier(random_state=0).fit(scores, winners)))
     np.testing.assert_array_equal(model.predict(scores), winners)
     np.testing.assert_array_equal(model.program_(scores), winners)
+
+
+@pytest.fixture(scope="module")
+def line():
+    x = np.linspace(1, 5, 40)[:, None]
+    return x, 2 * x[:, 0] + 1
+
+
+def test_a_row_of_no_weight_has_no_say(line):
+    x, y = line
+    weights = np.where(np.arange(40) % 4, np.linspace(0.1, 3, 40), 0)
+    model = SymbolicRegressor(**QUICK).fit(x, np.where(weights, y, 99), sample_weight=weights)
+    np.testing.assert_allclose(model.predict(x), y)
+    assert model.program_(2.0) == pytest.approx(5)
+
+
+def test_weights_and_the_loss_decide_the_best_constant():
+    x, y = np.zeros((5, 1)), np.array([1.0, 2, 3, 4, 90])
+    weighted = SymbolicRegressor(max_size=1, **QUICK).fit(x, y, [0.5, 0.5, 0.5, 0.5, 98])
+    assert weighted.predict(x)[0] == pytest.approx(88.25, abs=2)
+    robust = SymbolicRegressor(max_size=1, loss="absolute", **QUICK).fit(x, y)
+    assert robust.predict(x)[0] == pytest.approx(3, abs=0.5)
+
+
+def test_several_targets(line):
+    x, y = line
+    targets = pd.DataFrame({"rise": y, "x0": 1 / x[:, 0]})
+    model = pickle.loads(pickle.dumps(SymbolicRegressor(**QUICK).fit(x, targets)))
+    np.testing.assert_allclose(model.predict(x), targets)
+    assert "rise" in model.latex()[0]
+    assert len(model.front_) == len(model.program_) == 2
+    assert not model.sympy()[1].has(ProtectedDivide)
+
+
+def test_a_warm_start_goes_on_from_the_last_front(line):
+    x, y = line
+    model = SymbolicRegressor(warm_start=True, n_jobs=1, **QUICK).fit(x, y)
+    np.testing.assert_allclose(model.set_params(budget=1).fit(x, y).predict(x), y)
+    with pytest.raises(ValueError, match="features"):
+        model.fit(np.hstack([x, x]), y)
+
+
+def test_operators_of_your_own_and_a_start(line):
+    x, y = line
+    own = "(primitive (rise (a Float)) Float (+ a a 1.0))"
+    model = SymbolicRegressor(operators=["+ *", own], without="*", start="(rise x0)", budget=1)
+    assert str(model.fit(x, y).program_) == "(rise x0)"
+    module = {}
+    exec(model.numpy(), module)
+    np.testing.assert_allclose(module["program"](*x.T), y)
+
+
+def test_probabilities_are_near_the_true_ones():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(1_500, 2))
+    chance = 1 / (1 + np.exp(-3 * (x[:, 0] - x[:, 1])))
+    y = np.where(random.random(len(x)) < chance, "yes", "no")
+    model = SymbolicClassifier(start="(if (< x1 x0) yes no)", max_size=6, **QUICK).fit(x, y)
+    assert np.abs(model.predict_proba(x)[:, 1] - chance).mean() < 0.03
+    for rule, _ in model.front_:
+        model.program_ = rule
+        found = model.predict_proba(x)
+        np.testing.assert_array_equal(model.classes_[found.argmax(axis=1)], model.predict(x))
