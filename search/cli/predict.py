@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from sexpr import Error
+from sexpr.collector import collector_paused
 
 from .options import ProgramArgument, RootOption, load_problem, read_program, read_table
 from .output import err, print_file, printable
@@ -39,7 +40,8 @@ def predict(
     else:
         chosen = read_program(load_problem(folder, root), program)
     predictions = Predictions(chosen, read_table(table), table.name, encoding)
-    for piece in predictions.csv():
-        print_file(piece)
+    with collector_paused():
+        for piece in predictions.csv():
+            print_file(piece)
     for notice in predictions.notices():
         err.print(printable(notice))

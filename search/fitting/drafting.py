@@ -11,7 +11,7 @@ from sexpr.tables.decoding import UTF_8
 from sexpr.typed.formats import ColumnFormat
 from sexpr.types import BOOL, FLOAT, STRING, Type
 
-from .operators import Operators, declare_operators
+from .operators import Operators, choose_operators, declare_operators
 
 _SIZE, _SIZE_FOR_A_CLASS = 50, 15
 _CONSTANT = "(ephemeral constant Float (normal 0.0 3.0))"
@@ -29,7 +29,8 @@ class Draft:
     weights: str | None = None
     """The column that holds each row's weight, which programs do not see."""
     size: int | None = None
-    operators: Operators = field(default_factory=dict)
+    operators: Operators | None = None
+    """By default, the usual ones."""
     loss: str | None = None
     """One row's error, as an expression in `prediction` and `target`."""
 
@@ -106,7 +107,7 @@ def _vocabulary(draft: Draft) -> Iterator[str]:
     """Declare what programs are made of. A formula sees a label or a truth as a number, 0 or 1."""
     tests = _tests(draft)
     logic = [] if draft.is_regression else ["<", "if"]
-    operators = dict.fromkeys(logic) | draft.operators
+    operators = dict.fromkeys(logic) | _operators(draft)
     yield from declare_operators(operators)
     yield _CONSTANT
     for name, test in tests.items():
@@ -132,6 +133,10 @@ def _scoring(draft: Draft) -> Iterator[str]:
     yield f"(scoring :total mean{f' :weight {quote(draft.weights)}' if draft.weights else ''})"
 
 
+def _operators(draft: Draft) -> Operators:
+    return choose_operators(draft.is_regression) if draft.operators is None else draft.operators
+
+
 def _classes(draft: Draft) -> list[str]:
     return draft.labels.get(draft.target, [])
 
@@ -155,5 +160,5 @@ def _tests(draft: Draft) -> dict[str, str]:
                 tests.append((f"{name}={label}", f"(= {quote(name)} {member})"))
         elif draft.types[name] == BOOL and draft.is_regression:
             tests.append((f"{name}=true", quote(name)))
-    names = distinct([name for name, _ in tests], {*hidden, *draft.operators})
+    names = distinct([name for name, _ in tests], {*hidden, *_operators(draft)})
     return {name: test for name, (_, test) in zip(names, tests, strict=True)}

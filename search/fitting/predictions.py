@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import csv
-import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -23,7 +21,7 @@ from sexpr.tables.decoding import UTF_8, decode
 from sexpr.tables.headers import find_header
 from sexpr.tables.reading import TableReader
 from sexpr.tables.sheets import CHUNK, Sheet
-from sexpr.tables.writing import defused_cells
+from sexpr.tables.writing import csv_text
 from sexpr.typed.expressions import Variable
 from sexpr.typed.formats import ColumnFormat
 from sexpr.typed.problem import Csv, setup_of
@@ -66,20 +64,20 @@ class Predictions:
         titles, decimal = header.titles[: sheet.width], reader.mark.decimal
         # A table of one column has shown no separator.
         separator = "," if len(header.titles) == 1 and decimal == "." else header.separator
-        yield _as_csv([defused_cells([*titles, *self._titles(titles)])], separator)
+        yield csv_text([[*titles, *self._titles(titles)]], separator)
         types = self._program.problem.vocabulary.result_types
         rows = sheet.rows(keeps_empty=True)
         while chunk := list(islice(rows, CHUNK)):
             lines, cells = zip(*chunk, strict=True)
-            columns: list[Sequence[str]] = list(zip(*cells, strict=True))
             first, below = np.searchsorted(self._lines, [lines[0], lines[-1] + 1])
             for result, type_ in zip(self._results, types, strict=True):
                 texts = _written(result[first:below], type_, decimal)
                 if len(texts) < len(lines):
                     by_line = dict(zip(self._lines[first:below].tolist(), texts, strict=True))
                     texts = [by_line.get(line, "") for line in lines]
-                columns.append(texts)
-            yield _as_csv(zip(*map(defused_cells, columns), strict=True), separator)
+                for row, text in zip(cells, texts, strict=True):
+                    row.append(text)
+            yield csv_text(cells, separator)
 
     def _titles(self, taken: tuple[str, ...]) -> list[str]:
         outputs = self._program.problem.checked.outputs
@@ -230,9 +228,3 @@ def _written(values: Column, type_: Type, decimal: str) -> list[str]:
         return texts if decimal == "." else [text.replace(".", decimal) for text in texts]
     shown = ((value, type_.to_python(value)) for value in values.tolist())
     return [s if isinstance(s, str) else type_.write(value, labels=True) for value, s in shown]
-
-
-def _as_csv(rows: Iterable[Sequence[str]], separator: str) -> str:
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows(rows)
-    return text.getvalue()

@@ -6,6 +6,7 @@ from collections.abc import Collection, Container, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
+from ..collector import collector_paused
 from ..syntax.numerals import is_word, unit_of
 from ..types import BOOL, FLOAT, STRING, Type
 from .cells import is_missing, is_truth
@@ -26,6 +27,7 @@ class Profile:
     """How often each text of a String column occurs, or None if there are very many."""
 
 
+@collector_paused()
 def profile_columns(reader: TableReader) -> dict[str, Profile]:
     """Profile each column: by its first cells if they are numbers, and otherwise by all of them."""
     counts = {name: Counter[str]() for name in reader.places}

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..collector import collector_paused
 from ..errors import Error
 from ..memory.columns import Column, as_column
 from ..syntax.numerals import (
@@ -152,6 +153,7 @@ class TableReader:
             raise Error(f"{self.file_name} has no row without a missing cell")
         return {name: c[~skipped] for name, c in columns.items()} if skipped.any() else columns
 
+    @collector_paused()
     def contents(self) -> Contents:
         pieces: dict[int, list[tuple[Column, Column]]] = {place: [] for place in self.types}
         numbered, numbers = self.rows(strict=True), []
@@ -210,7 +212,9 @@ class TableReader:
             if column is not None:
                 return column, gaps
         if format_.markers or format_.missing != "refuse":
-            missing = {cell for cell in set(cells) if self._is_gap(place, cell)}
+            # None of the usual markers ends in a digit, and most cells do.
+            suspects = cells if format_.markers else [c for c in cells if not c[-1:].isdigit()]
+            missing = {cell for cell in set(suspects) if self._is_gap(place, cell)}
             gaps = np.fromiter(map(missing.__contains__, cells), bool, len(cells))
         if self._allows_new_labels and isinstance(type_, Enumeration):
             self._set_aside_new_labels(place, cells, lines, gaps)

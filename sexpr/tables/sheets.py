@@ -8,7 +8,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import TypeAlias
 
 from ..errors import Error
@@ -18,6 +18,8 @@ from .headers import Header
 
 CHUNK = 500
 """How many rows are converted at a time, so that a large table is never held as cells."""
+
+_BLOCK = 2**20
 
 Row: TypeAlias = tuple[int, list[str]]
 """A row's number and its cells."""
@@ -42,7 +44,7 @@ class Sheet:
         text = self._without_filler() if keeps_empty else self.text
         above, width = self.header.line, self.width
         reader = csv.reader(
-            islice(io.StringIO(text, newline=""), above, None),
+            islice(chain.from_iterable(_blocks(text)), above, None),
             delimiter=self.header.separator,
             skipinitialspace=not self.keeps_spaces,
             strict=True,
@@ -90,3 +92,12 @@ class Sheet:
         filler = f"{self.header.separator}\r\n{'' if self.keeps_spaces else ' '}"
         end = re.compile("[\r\n]").search(self.text, len(self.text.rstrip(filler)))
         return self.text[: end.start()] if end else self.text
+
+
+def _blocks(text: str) -> Iterator[io.StringIO]:
+    """The text in blocks of whole lines, since a StringIO takes four bytes for each character."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK) + 1 or len(text)
+        yield io.StringIO(text[start:end], newline="")
+        start = end

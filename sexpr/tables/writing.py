@@ -1,5 +1,7 @@
-"""Write cells so that a spreadsheet takes no text for a formula."""
+"""Write tables, so that a spreadsheet takes no text for a formula."""
 
+import csv
+import io
 import re
 from collections.abc import Sequence
 
@@ -15,11 +17,16 @@ def defused(text: str) -> str:
     return f"'{text}" if _FORMULA_START.match(text) else text
 
 
-def defused_cells(cells: Sequence[str]) -> Sequence[str]:
-    """A table's cells, defused. Those that hold a number, or only a sign, stay as they are."""
-    if not _SUSPECT.search("\0".join(["", *cells, ""])):
-        return cells
-    return [defused(cell) if _is_formula(cell) else cell for cell in cells]
+def csv_text(rows: Sequence[Sequence[str]], separator: str) -> str:
+    """Rows of two cells or more. Text is defused, but not a number or a lone sign."""
+    cells = "\0".join(["", *map("\0".join, rows), ""])
+    if _SUSPECT.search(cells):
+        rows = [[defused(cell) if _is_formula(cell) else cell for cell in row] for row in rows]
+    if not any(sign in cells for sign in (separator, '"', "\r", "\n")):
+        return "\r\n".join([*map(separator.join, rows), ""])
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows(rows)
+    return text.getvalue()
 
 
 def _is_formula(cell: str) -> bool:
