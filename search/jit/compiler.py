@@ -49,6 +49,7 @@ class _Library(JITCodeLibrary):
         if self.size > _LARGEST_INLINED:
             for function in filter(lambda function: function.blocks, module.functions):
                 function.attributes.discard("alwaysinline")
+                function.attributes.add("noinline")
         if module.name == "cfunc_wrapper":
             _simplify_wrapper(next(function for function in module.functions if function.blocks))
         super().add_ir_module(module)
@@ -108,7 +109,8 @@ _OPTIONS = {
 }
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, type(None): types.none}
 _LARGEST_INLINED = 2_000
-"""LLVM decides whether to inline a kernel of more instructions than this, with its callees."""
+"""A kernel of more instructions than this, with its callees, is never inlined. That would save
+little, and LLVM's time grows faster than a function's size."""
 _BYTES = ir.IntType(8).as_pointer()
 _fingerprints: ContextVar[Fingerprints | None] = ContextVar("fingerprints", default=None)
 

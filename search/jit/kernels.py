@@ -87,7 +87,9 @@ class Kernel:
         """The kernel's address as a C function. With a warm cache, numba is not imported."""
         if self._code is None:
             with COMPILING:
-                self._code = self._code or NativeCode(self._assembly(), bounds.imports())
+                self._code = self._code or NativeCode(
+                    self._assembly(), bounds.imports(), is_optimised=True
+                )
         return self._code.address
 
     def __call__(self, *arguments: Any) -> Any:

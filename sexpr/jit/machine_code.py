@@ -47,14 +47,17 @@ class NativeCode:
     """The `score` function of one module. Its memory is freed with this object.
 
     `imports` gives the addresses of symbols that the module uses and the process does not export.
+    A module that `is_optimised` has been through `optimise` already.
     """
 
-    def __init__(self, text: str, imports: Mapping[str, int] | None = None) -> None:
+    def __init__(
+        self, text: str, imports: Mapping[str, int] | None = None, *, is_optimised: bool = False
+    ) -> None:
         with COMPILING:
             name = "\n".join([_toolchain(), *processor(), text])
             if (binary := object_cache.fetch(name)) is None:
                 started = time.process_time()
-                binary = _compile(text, _target_machine())
+                binary = _compile(text, _target_machine(), is_optimised)
                 if time.process_time() - started > _SECONDS_WORTH_KEEPING:
                     object_cache.keep(name, binary)
             library = llvm.JITLibraryBuilder().add_object_img(binary).add_current_process()
@@ -102,9 +105,10 @@ def _target_machine() -> Any:
     )
 
 
-def _compile(text: str, machine: Any) -> bytes:
+def _compile(text: str, machine: Any, is_optimised: bool) -> bytes:
     with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
-        optimise(module)
+        if not is_optimised:
+            optimise(module)
         return bytes(machine.emit_object(module))
 
 
