@@ -44,17 +44,17 @@ def _modulo(index, length):
     return (index % length + length) % length
 
 
-def sinh(x: float) -> float:
-    return math.sinh(x)
+def sech(x: float) -> float:
+    return 1 / math.cosh(x)
 
 
 builtin(
-    "sinh",
+    "sech",
     (FLOAT,),
     FLOAT,
-    emit=lambda x: 0.5 * (elementary.exp(x) - elementary.exp(-x)),
-    python=sinh,
-    sympy="sinh",
-    latex=applied(r"\sinh"),
-    derivatives=("(sqrt (+ 1 (* result result)))",),
+    emit=lambda x: 2.0 / (elementary.exp(x) + elementary.exp(-x)),
+    python=sech,
+    sympy="sech",
+    latex=applied(r"\operatorname{sech}"),
+    derivatives=("(- (* result (tanh a)))",),
 )

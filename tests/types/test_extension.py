@@ -40,9 +40,9 @@ def test_a_search():
 
 
 def test_a_function_of_floats():
-    problem = sexpr.loads("(input x Float) (output y Float (sinh x)) (use Float sinh)")
-    program = problem.parse("(sinh x)")
+    problem = sexpr.loads("(input x Float) (output y Float (sech x)) (use Float sech)")
+    program = problem.parse("(sech x)")
     assert problem.scorer.shape == "lanes"
-    assert [program(0.5), exported(program)(0.5)] == pytest.approx([math.sinh(0.5)] * 2)
-    assert to_sympy(program) == sympy.sinh(sympy.Symbol("x", real=True))
-    assert to_latex(program) == "y = \\sinh\\left(x\\right)\n"
+    assert [program(0.5), exported(program)(0.5)] == pytest.approx([1 / math.cosh(0.5)] * 2)
+    assert to_sympy(program) == sympy.sech(sympy.Symbol("x", real=True))
+    assert to_latex(program) == "y = \\operatorname{sech}\\left(x\\right)\n"
