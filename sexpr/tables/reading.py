@@ -29,7 +29,7 @@ from ..typed.formats import ColumnFormat
 from ..types import ANY, FLOAT, INT, STRING, Enumeration, Type, erase
 from . import totals, units
 from .cells import Missing, is_missing, read_cell
-from .dates import time_since
+from .dates import time_since, uniform_times
 from .decoding import UTF_8, decode
 from .headers import Header, find_header, positions
 from .sheets import CHUNK, Row, Sheet
@@ -251,8 +251,10 @@ class TableReader:
                     gaps[row], self.new_labels.setdefault(name, {})[lines[row]] = True, cell.strip()
 
     def _convert_at_once(self, place: int, cells: Sequence[str]) -> Column | None:
-        """The values of text, or of numbers that are all written alike."""
+        """The values of text, or of numbers or dates that are all written alike."""
         type_ = self.types[place]
+        if dates := self.formats[place].dates:
+            return uniform_times(cells, dates)
         if place not in self.numeric:
             return as_column(cells, type_) if erase(type_) == STRING else None
         column, unit = uniform_numbers(cells, int if erase(type_) == INT else float, self.mark)

@@ -1,8 +1,13 @@
 """The options of inputs and outputs, for dates and missing cells."""
 
+import re
+from datetime import datetime, timedelta
+
 import pytest
 
 import sexpr
+from sexpr.tables.dates import time_since, uniform_times
+from sexpr.typed.formats import Dates
 
 
 def load(tmp_path, declarations, table="x,y\n1,2\n"):
@@ -50,3 +55,22 @@ def test_dates_are_days_since_1970_by_default(tmp_path):
 def test_a_bad_option_is_named(tmp_path, options, cause):
     with pytest.raises(sexpr.Error, match=cause):
         load(tmp_path, f"(input x {options}) (output y Float)")
+
+
+@pytest.mark.parametrize(
+    "format_", ["%d/%m/%Y", "%m/%d/%y %H:%M", "%Y.%m.%d %H:%M:%S", "%H:%M", "%Y-%m"]
+)
+@pytest.mark.parametrize("is_padded", [True, False])
+def test_dates_read_together_are_those_of_strptime(format_, is_padded):
+    moments = [datetime(1890, 1, 1) + k * timedelta(days=97, seconds=8761) for k in range(900)]
+    cells = [moment.strftime(format_) for moment in moments]
+    cells = cells if is_padded else [re.sub(r"\b0(\d[/.:])", r"\1", cell) for cell in cells]
+    dates = Dates(format_, datetime(2001, 2, 3, 4, 5), "years")
+    assert uniform_times(cells, dates).tolist() == [time_since(cell, dates) for cell in cells]
+
+
+@pytest.mark.parametrize("cell", ["30/2/2020", "0/1/2020", "1/13/2020", '"1/1/2020\n2/1/2020"'])
+def test_an_impossible_date_is_named(tmp_path, cell):
+    declarations = '(input x Float :date "%d/%m/%Y") (output y Float)'
+    with pytest.raises(sexpr.Error, match=r"row 3, column x: .* is not a date"):
+        load(tmp_path, declarations, f"x,y\n29/2/2020,1\n{cell},2\n1/1/2020,5\n")
