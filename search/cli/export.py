@@ -29,7 +29,7 @@ def export(
         bool, typer.Option("--with-error", help="In Python, add the problem's error form.")
     ] = False,
     exact: Annotated[
-        bool, typer.Option("--exact", help="Keep the library's faults in Python, and % in sympy.")
+        bool, typer.Option("--exact", help="Keep the library's faults, and every % protected.")
     ] = False,
     root: RootOption = None,
 ) -> None:
@@ -47,7 +47,7 @@ def export(
         case Language.SYMPY:
             text = to_sympy_module(parsed, exact=exact)
         case Language.LATEX:
-            text = to_latex(parsed)
+            text = to_latex(parsed, exact=exact)
         case Language.GRAPHVIZ:
             text = to_graphviz(parsed)
     print_file(text)

@@ -1,7 +1,6 @@
 """The functions that take only Floats. Their Python forms give NaN or infinity, and never raise."""
 
 import math
-import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -72,7 +71,7 @@ builtin(
     emit=elementary.power,
     python=power,
     numpy="np.power({0}, {1})",
-    sympy=operator.pow,
+    sympy="power",
     latex=Latex("{#}^{#}", operands=(Binding.ATOM,)),
     # Where a is 0, the tests keep 0 from meeting an infinity.
     derivatives=(

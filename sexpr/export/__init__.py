@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ..extras import extra
+from . import latex
 from .arrays import needless_protections
 from .graphviz import to_graphviz
-from .latex import to_latex
 from .python import to_python
 from .vectorised import to_numpy
 
@@ -26,9 +26,7 @@ def to_sympy(program: Program, *, exact: bool = False, plain: Collection[int] | 
     Unless it is `exact`, a protected division is a plain one if its divisor is 0 in none of the
     problem's cases. For other data, `plain` is what `needless_protections` said of it.
     """
-    return _symbolic().to_sympy(
-        program, () if exact else _plain(program) if plain is None else plain
-    )
+    return _symbolic().to_sympy(program, _plain(program, exact, plain))
 
 
 def to_sympy_module(program: Program, *, exact: bool = False) -> str:
@@ -36,9 +34,16 @@ def to_sympy_module(program: Program, *, exact: bool = False) -> str:
     return str(_symbolic().module_of(to_sympy(program, exact=exact)))
 
 
-def _plain(program: Program) -> Collection[int]:
+def to_latex(program: Program, *, exact: bool = False, plain: Collection[int] | None = None) -> str:
+    """A formula as an equation for math mode. Its divisions are plain as in `to_sympy`."""
+    return latex.to_latex(program, _plain(program, exact, plain))
+
+
+def _plain(program: Program, exact: bool, stated: Collection[int] | None) -> Collection[int]:
     problem = program.problem
-    if not problem.has_cases or problem.fitness:
+    if stated is not None and not exact:
+        return stated
+    if exact or not problem.has_cases or problem.fitness:
         return ()
     suites = filter(None, (problem.cases, problem.holdout))
     return frozenset.intersection(*(needless_protections(program, s.columns) for s in suites))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -48,6 +48,11 @@ def parts_of(terms: Iterable[Term]) -> list[Term]:
     for term in terms:
         visit(term)
     return list(found)
+
+
+def parts_at(places: Collection[int], terms: Iterable[Term]) -> set[Term]:
+    """The terms at these places in `parts_of`."""
+    return {part for place, part in enumerate(parts_of(terms)) if place in places}
 
 
 def evaluator(columns: Mapping[Variable, Column]) -> Callable[[Term], Any]:

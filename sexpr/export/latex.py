@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ from ..builtins import Trait
 from ..builtins.latex import Binding, Latex, applied, infix
 from ..typed.expressions import Variable
 from ..types import BOOL, Type
+from .arrays import parts_at
 from .formula import Term, formulas
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ _SPECIAL_FORMS = {
     "if": Latex(r"\begin{cases} {#} & \text{if } # \\ {#} & \text{otherwise} \end{cases}"),
 }
 
+_FRACTION = Latex(r"\frac{#}{#}")
 _WRAPPED = r"\text{where integers wrap at 64 bits}"
 
 _ESCAPES = {letter: f"\\{letter}" for letter in "#$%&_{}"} | {
@@ -35,11 +37,12 @@ _ESCAPES = {letter: f"\\{letter}" for letter in "#$%&_{}"} | {
 }
 
 
-def to_latex(program: Program) -> str:
+def to_latex(program: Program, plain: Collection[int]) -> str:
     """An equation for each output, and a line for each convention that they rely on."""
     checked = program.problem.checked
-    writer, outputs, lines = _Writer(checked.columns), checked.outputs, []
-    for term, type_ in zip(formulas(program), checked.vocabulary.result_types, strict=True):
+    terms, outputs, lines = formulas(program), checked.outputs, []
+    writer = _Writer(checked.columns, parts_at(plain, terms))
+    for term, type_ in zip(terms, checked.vocabulary.result_types, strict=True):
         least = Binding.SUM if outputs and type_ == BOOL else Binding.NONE
         lines.append(writer.write(_labelled(term, type_), least))
     if len(outputs) == len(lines):
@@ -61,7 +64,8 @@ def _labelled(term: Term, type_: Type) -> Term:
 
 
 class _Writer:
-    def __init__(self, columns: Iterable[Variable]) -> None:
+    def __init__(self, columns: Iterable[Variable], unprotected: Collection[Term]) -> None:
+        self.unprotected = unprotected
         self.columns = {column.name for column in columns}
         self.notes: set[str] = set()
 
@@ -78,7 +82,7 @@ class _Writer:
             return _number(term.value)
         if term.overflows:
             self.notes.add(_WRAPPED)
-        form, operands = _form(term), _as_written(term)
+        form, operands = _FRACTION if term in self.unprotected else _form(term), _as_written(term)
         if form.text == "#":
             return self._bare(*operands)
         if form.note:

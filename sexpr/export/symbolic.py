@@ -20,7 +20,7 @@ from ..errors import Error
 from ..typed.expressions import Variable
 from ..types import BOOL, FLOAT, INT, Type
 from . import sympy_functions
-from .arrays import parts_of
+from .arrays import parts_at
 from .formula import Term, formulas
 from .spelling import Identifiers
 from .sympy_functions import OWN, Piecewise, Wrap, double
@@ -78,7 +78,7 @@ def to_sympy(program: Program, plain: Collection[int]) -> Any:
         return Wrap(built) if wrapped and term.overflows else built
 
     terms = formulas(program)
-    unprotected = {part for place, part in enumerate(parts_of(terms)) if place in plain}
+    unprotected = parts_at(plain, terms)
     with _within_reason():
         results = _without_captures(sympy.Tuple(*map(convert, terms)), program)
     return tuple(results) if len(results) > 1 else results[0]

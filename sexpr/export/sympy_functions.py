@@ -20,10 +20,21 @@ from ..builtins.division import modulo, quotient, remainder
 from ..builtins.numbers import truncate
 from ..runtime.python import wrap
 
+_GREATEST_EXPONENT, _GREATEST_DENOMINATOR = 32, 12
+
 
 def double(value: float) -> Any:
     """A sympy Float, with more than the usual 15 digits if `lambdify` needs them to write it."""
     return sympy.Float(value) if float(f"{value:.15g}") == value else sympy.Float(value, 17)
+
+
+def power(base: Any, exponent: Any) -> Any:
+    """A power whose exponent is exact if it is a simple fraction, so that sympy can do algebra."""
+    if exponent.is_Float and abs(exponent) <= _GREATEST_EXPONENT:
+        fraction = sympy.Rational(exponent).limit_denominator(_GREATEST_DENOMINATOR)
+        if float(fraction) == float(exponent):
+            return base**fraction
+    return base**exponent
 
 
 def _on_ints(function: Callable[..., int]) -> Any:

@@ -236,6 +236,7 @@ def test_division_is_plain_where_no_case_has_a_zero_divisor():
     program = problem.parse("(+ (% x z) (% z x))")
     assert to_sympy(program) == read_back(program) == x / z + ProtectedDivide(z, x)
     assert to_sympy(program, exact=True) == ProtectedDivide(x, z) + ProtectedDivide(z, x)
+    assert [to_latex(program, exact=exact).count("]_1") for exact in (False, True)] == [1, 2]
 
 
 @pytest.mark.parametrize(
@@ -257,3 +258,9 @@ def test_a_formula_has_a_derivative_and_both_print_as_c(text):
         assert float(value_at(slope, program, (x, z))) == pytest.approx(wanted, rel=1e-5)
     for each in (formula, slope):
         assert not re.search("[A-Z]", sympy.ccode(each, strict=True))
+
+
+def test_simple_exponents_are_exact():
+    x, z = sympy.symbols("x z", real=True)
+    formula = to_sympy(sexpr.loads(FLOATS).parse("x^2 + z^(1/3) + x^0.3333"))
+    assert formula == x**2 + sympy.cbrt(z) + x**0.3333
