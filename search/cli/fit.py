@@ -178,8 +178,10 @@ def _print_json(columns: InferredColumns, problem: Path, result: Result) -> None
 def _print_text(commands: list[tuple[str, str]], result: Result) -> None:
     measure, trained, held = _qualities(result)
     label = "R²" if measure == "r2" else measure
-    figures = f"{trained:.4f} in training" + ("" if held is None else f", {held:.4f} held out")
-    fields = [("formula", result.program.infix()), *result_fields(result), (label, figures)]
+    figures = f"{trained:z.4f} in training" + ("" if held is None else f", {held:z.4f} held out")
+    # Measured rows often have the same inputs and different targets, which is no mistake.
+    usual = result_fields(result, names_contradictions=False)
+    fields = [("formula", result.program.infix()), *usual, (label, figures)]
     print_fields([*fields, *commands])
     print_programs(_front_table(result, label))
 
@@ -189,7 +191,7 @@ def _front_table(result: Result, measure: str) -> list[list[str]]:
     rows = [["", "size", "error", f"held-out {measure}" if problem.holdout else measure, "formula"]]
     for program, score in front if len(front) > 1 else ():
         share = quality(program, problem.holdout or problem.cases)[1]
-        figures = [str(program.size), number(score.error), f"{share:.4f}"]
+        figures = [str(program.size), number(score.error), f"{share:z.4f}"]
         rows.append(["*" * (program is result.program), *figures, program.infix()])
     return rows
 

@@ -32,6 +32,11 @@ def predict(
     from ..fitting.predictions import Predictions
     from ..resuming.opening import open_folder
 
+    if program is None and Path(folder).is_file():
+        raise Error(
+            f"`{folder}` is a file. Give a folder that --out made and then the table, "
+            "or a problem, the table and a program"
+        )
     if Path(folder).is_dir() or program is None:
         chosen = open_folder(folder).model(problem)
         chosen = chosen if program is None else read_program(chosen.problem, program)

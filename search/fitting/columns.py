@@ -11,15 +11,14 @@ import numpy as np
 from sexpr import Error
 from sexpr.memory.columns import Column
 from sexpr.syntax.forms import quote, write
-from sexpr.syntax.names import fold
 from sexpr.syntax.numerals import Mark, Unreadable
-from sexpr.tables.cells import is_missing
+from sexpr.tables.dates import time_since
 from sexpr.tables.decoding import UTF_8, decode
 from sexpr.tables.headers import find_header, positions
 from sexpr.tables.profiles import profile_columns
 from sexpr.tables.reading import Contents, TableReader, other_titles
 from sexpr.typed.formats import UNITS, ColumnFormat
-from sexpr.types import STRING, Value
+from sexpr.types import FLOAT, STRING, Value
 
 from ..results.wording import counted, some_rows
 from .drafting import Draft, distinct
@@ -68,6 +67,8 @@ class InferredColumns:
     """How many cells of each column are filled, and with what."""
     weightless: list[int] = field(default_factory=list)
     has_zero_targets: bool = False
+    has_numbered_labels: bool = False
+    """Whether a column of whole numbers was taken for labels without being asked."""
 
     def notices(self) -> Iterator[str]:
         alike: dict[str, list[str]] = {}
@@ -83,13 +84,16 @@ class InferredColumns:
             yield f"Left out {some_rows(self.weightless)}, where {self.draft.weights} is 0."
         for name, (count, value) in self.filled.items():
             yield f"Filled {counted(count, 'missing cell')} of {name} with {value}."
-        if self.left_out or self.skipped or self.filled:
+        if self.has_numbered_labels or self.left_out or self.skipped or self.filled:
             yield "To do otherwise, give --type COLUMN=TYPE or --missing COLUMN=RULE."
 
 
 def infer_columns(data: bytes, file_name: str, choices: Choices) -> InferredColumns:
     if choices.usual_rule not in (None, *RULES):
         raise Error(f"--missing takes {', '.join(RULES)} or COLUMN=…, not {choices.usual_rule!r}")
+    parts = [choices.target, *filter(None, [choices.weights]), *dict.fromkeys(choices.excluded)]
+    if twice := [name for name in parts if parts.count(name) > 1]:
+        raise Error(f"{twice[0]} can be only one of the target, the weights and what is excluded")
     table = _Table(decode(data, file_name, choices.encoding), file_name, choices)
     target = table.kinds[choices.target]
     if isinstance(target, Unusable):
@@ -103,7 +107,7 @@ class _Table:
     def __init__(self, text: str, file_name: str, choices: Choices) -> None:
         self.text, self.file_name, self.choices = text, file_name, choices
         self.needed = [choices.target, *([choices.weights] if choices.weights else [])]
-        known = [*self.needed, *choices.excluded]
+        known = [*self.needed, *dict.fromkeys(choices.excluded)]
         self.header = find_header(text, file_name, [*known, *choices.types, *choices.missing])
         names = [*other_titles(self.header, file_name, known), *self.needed[::-1]]
         formats = dict.fromkeys(names, ColumnFormat(markers=choices.markers))
@@ -210,7 +214,8 @@ class _Table:
             draft.formats[name] = self._format(name, name in plan.skipped)
             if isinstance(kind, Labels):
                 draft.labels[name] = list(kind.labels)
-        self._keep_gaps_apart(draft)
+                is_guess = name not in self.types and self.cells[name].profile.type == FLOAT
+                found.has_numbered_labels |= is_guess
         for name, rows in plan.skipped.items():
             if rows.any():
                 found.skipped[name] = contents.lines[rows].tolist()
@@ -225,16 +230,6 @@ class _Table:
             found.weightless = self._weightless(contents.columns[weights], contents.lines, plan)
         found.has_zero_targets = not contents.columns[target][plan.kept].all()
         return found
-
-    def _keep_gaps_apart(self, draft: Draft) -> None:
-        """The inputs share one enum, so mark each text that is a gap here and a label elsewhere."""
-        labels = {fold(label) for each in draft.labels.values() for label in each}
-        for name, own in draft.labels.items():
-            gaps = (text for text in self.cells[name].profile.texts or () if is_missing(text))
-            markers = [text for text in gaps if text not in own and fold(text) in labels]
-            draft.formats[name] = replace(
-                draft.formats[name], markers=(*self.choices.markers, *markers)
-            )
 
     def _weightless(self, weights: Column, lines: Column, plan: GapPlan) -> list[int]:
         if (negative := plan.kept & (weights < 0)).any():
@@ -251,6 +246,8 @@ class _Table:
             return label, f"the label {quote(label)}"
         if rule != "fill":
             try:
+                if isinstance(kind, Times):
+                    return time_since(rule, kind.dates), rule
                 value = kind.type.from_cell(rule, Mark(".", is_certain=True))
             except Unreadable as reason:
                 choices = ", ".join(RULES)
@@ -264,6 +261,8 @@ class _Table:
         if isinstance(kind, Times):
             values = (values - values.min()) / UNITS[kind.dates.unit].total_seconds()
         median = float(f"{np.median(values):.15g}")
+        if isinstance(kind, Times):
+            return median, f"its median, {median:g} {kind.dates.unit} after the first"
         return median, f"its median, {median:g}"
 
 

@@ -1,7 +1,9 @@
 """Write the text of a problem that fits one column of a table from the others."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from sexpr import Error, Problem, loads
@@ -75,19 +77,18 @@ def distinct(names: Sequence[str], taken: Iterable[str] = ()) -> list[str]:
 
 
 def _columns(draft: Draft) -> Iterator[str]:
-    """Declare the columns. Classes and labels are two types, lest one pass for the other."""
+    """Declare the columns. Each has its own enum, lest another's label pass for one of its own."""
+    labelled = [name for name in draft.inputs if name in draft.labels]
+    enums = {name: f"Category{k if k > 1 else ''}" for k, name in enumerate(labelled, 1)}
+    enums |= {draft.target: "Label"} if _classes(draft) else {}
 
     def declared(name: str) -> str:
-        enum = "Label" if name == draft.target else "Category"
         options = _options(draft.formats.get(name, ColumnFormat()))
-        return " ".join(
-            [quote(name), enum if name in draft.labels else str(draft.types[name]), *options]
-        )
+        return " ".join([quote(name), enums.get(name, str(draft.types[name])), *options])
 
     yield f";; {quote(draft.target)} from the other columns of a table."
-    for enum, members in (("Category", _categories(draft)), ("Label", _classes(draft))):
-        if members:
-            yield f"(type {enum} (enum {' '.join(map(quote, members))}))"
+    for name, enum in enums.items():
+        yield f"(type {enum} (enum {' '.join(map(quote, draft.labels[name]))}))"
     for name in [*draft.inputs, draft.weights] if draft.weights else draft.inputs:
         yield f"(input {declared(name)})"
     yield f"(output {declared(draft.target)})"
@@ -141,24 +142,17 @@ def _classes(draft: Draft) -> list[str]:
     return draft.labels.get(draft.target, [])
 
 
-def _categories(draft: Draft) -> list[str]:
-    """The labels of all the inputs."""
-    labels = (label for name in draft.inputs for label in draft.labels.get(name, ()))
-    return list(dict.fromkeys(labels))
-
-
 def _tests(draft: Draft) -> dict[str, str]:
     """A test for each label of each input, and in a regression for each truth, by its name."""
-    numbers = {label: number for number, label in enumerate(_categories(draft))}
-    # In a body, these names mean a column or a class, so such a label is written as its number.
-    hidden = {*draft.types, *_classes(draft)}
+    uses = Counter(chain(draft.types, *draft.labels.values()))
     tests = []
     for name in draft.inputs:
         if draft.types[name] == STRING:
-            for label in draft.labels[name]:
-                member = numbers[label] if label in hidden else quote(label)
+            for number, label in enumerate(draft.labels[name]):
+                # In a body, a name with several uses may mean a column or another's label.
+                member = number if uses[label] > 1 else quote(label)
                 tests.append((f"{name}={label}", f"(= {quote(name)} {member})"))
         elif draft.types[name] == BOOL and draft.is_regression:
             tests.append((f"{name}=true", quote(name)))
-    names = distinct([name for name, _ in tests], {*hidden, *_operators(draft)})
-    return {name: test for name, (_, test) in zip(names, tests, strict=True)}
+    leaves = distinct([name for name, _ in tests], {*uses, *_operators(draft)})
+    return {leaf: test for leaf, (_, test) in zip(leaves, tests, strict=True)}

@@ -27,6 +27,7 @@ from sexpr.types import FLOAT, STRING
 from ..runs.running import run
 from ..settings.spec import Between, checked
 from .drafting import Draft, declarations, distinct, load_draft
+from .inputs import inputs_read_by, outputs_of
 from .losses import loss_expression
 from .operators import choose_operators
 from .probabilities import Calibration
@@ -101,7 +102,7 @@ class _Symbolic(BaseEstimator):  # type: ignore[misc]
 
     def latex(self) -> Any:
         """The program's formula, for LaTeX's math mode."""
-        return self._for_each_target(to_latex)
+        return self._for_each_target(lambda each: to_latex(each, plain=self._plain(each)))
 
     def numpy(self) -> Any:
         """The text of a module for numpy alone, whose `program` takes each feature's column."""
@@ -109,9 +110,7 @@ class _Symbolic(BaseEstimator):  # type: ignore[misc]
 
     def sympy(self) -> Any:
         """The program's formula as a sympy expression, in which a class is its index."""
-        return self._for_each_target(
-            lambda program: to_sympy(program, plain=self._plain_divisions.get(str(program), ()))
-        )
+        return self._for_each_target(lambda each: to_sympy(each, plain=self._plain(each)))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "program_")
@@ -153,6 +152,9 @@ class _Symbolic(BaseEstimator):  # type: ignore[misc]
     def _for_each_target(self, function: Callable[[sexpr.Program], Any]) -> Any:
         return _one_or_all(list(map(function, self._programs())))
 
+    def _plain(self, program: sexpr.Program) -> frozenset[int]:
+        return self._plain_divisions.get(str(program), frozenset())
+
     def _draft(self, sample: Sample, name: str, classes: Sequence[str]) -> Draft:
         numbered = [f"x{number}" for number in range(self.n_features_in_)]
         features = getattr(self, "feature_names_in_", numbered)
@@ -178,7 +180,8 @@ class _Symbolic(BaseEstimator):  # type: ignore[misc]
     ) -> _Fit:
         draft = self._draft(sample, name, classes)
         problem = _load(declarations(draft), type(self).__name__)
-        data = dict(zip(draft.inputs, sample.rows.T, strict=True)) | {draft.target: sample.targets}
+        targets = np.take(draft.labels[draft.target], sample.targets) if classes else sample.targets
+        data = dict(zip(draft.inputs, sample.rows.T, strict=True)) | {draft.target: targets}
         if draft.weights:
             data[draft.weights] = np.asarray(sample.weights)
         result = run(
@@ -193,24 +196,19 @@ class _Symbolic(BaseEstimator):  # type: ignore[misc]
         # The programs move to a problem with no cases, so that no pickle holds the data.
         bare = _load(declarations(replace(draft, weights=None)), type(self).__name__)
         front = [(bare.parse(str(program)), score.error) for program, score in result.front]
-        columns, plain = _columns(bare, sample.rows), {}
+        plain = {}
         for program, _ in front:
             with suppress(sexpr.Error):  # a user's primitive may make it no formula
-                plain[str(program)] = needless_protections(program, columns)
+                plain[str(program)] = needless_protections(program, _columns(program, sample.rows))
         return _Fit(front, result.history, plain)
 
     def _rows(self, X: ArrayLike) -> Any:
-        return validate_data(self, X, dtype=np.float64, order="F", reset=False)
+        return validate_data(self, X, dtype=np.float64, reset=False)
 
     def _outputs(self, X: ArrayLike) -> NDArray[Any]:
         """The value of each target's program on each row. A class is its index."""
         programs, rows = self._programs(), self._rows(X)
-        found = [
-            each.problem.scorer.outputs(
-                each.ops, each.values, _columns(each.problem, rows), len(rows)
-            )[0]
-            for each in programs
-        ]
+        found = [outputs_of(each, _columns(each, rows), len(rows))[0] for each in programs]
         return found[0] if len(found) == 1 else np.column_stack(found)
 
 
@@ -279,7 +277,7 @@ class SymbolicClassifier(ClassifierMixin, _Symbolic):  # type: ignore[misc]
         (rule,), rows = self._programs(), self._rows(X)
         if not (calibration := self._calibrations.get(str(rule))):
             raise sexpr.Error("only a program of front_ that is a formula has probabilities")
-        return calibration.probabilities(rule, _columns(rule.problem, rows), len(rows))
+        return calibration.probabilities(rule, _columns(rule, rows), len(rows))
 
 
 def _calibrations(fit: _Fit, sample: Sample, classes: int) -> dict[str, Calibration]:
@@ -288,7 +286,7 @@ def _calibrations(fit: _Fit, sample: Sample, classes: int) -> dict[str, Calibrat
     found = {}
     for rule, _ in fit.front:
         with suppress(sexpr.Error):
-            columns = _columns(rule.problem, rows)
+            columns = _columns(rule, rows)
             found[str(rule)] = Calibration.of(rule, columns, truth, weights, classes)
     return found
 
@@ -302,8 +300,15 @@ def _still_possible(earlier: _Front, problem: sexpr.Problem) -> list[sexpr.Progr
     return found
 
 
-def _columns(problem: sexpr.Problem, rows: NDArray[Any]) -> dict[Variable, NDArray[Any]]:
-    return dict(zip(problem.checked.inputs, rows.T, strict=True))
+def _columns(program: sexpr.Program, rows: NDArray[Any]) -> dict[Variable, NDArray[Any]]:
+    """The features that the program reads."""
+    inputs = program.problem.checked.inputs
+    return {inputs[k]: np.ascontiguousarray(rows[:, k]) for k in _places_read_by(program)}
+
+
+@lru_cache(64)
+def _places_read_by(program: sexpr.Program) -> list[int]:
+    return list(map(program.problem.checked.inputs.index, inputs_read_by(program)))
 
 
 def _as_list(start: Any) -> list[Any]:

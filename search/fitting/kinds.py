@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sexpr import Error
-from sexpr.syntax.forms import quote
 from sexpr.syntax.names import Names, fold
 from sexpr.syntax.numerals import without_zero_fraction
 from sexpr.tables.cells import is_missing
@@ -67,7 +66,7 @@ class Labels:
         return Enumeration("the labels", tuple(self.labels))
 
     def __str__(self) -> str:
-        words = f"labels: {' '.join(map(quote, self.labels))}"
+        words = f"labels: {', '.join(repr(each) if ',' in each else each for each in self.labels)}"
         if len(set(map(fold, self.labels))) < len(self.labels):
             words += " (those that differ only in letter case are kept apart)"
         return words

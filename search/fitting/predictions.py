@@ -11,9 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sexpr import Error, Fault, Problem, Program
-from sexpr.export.linking import link
-from sexpr.lower.facts import Facts
-from sexpr.lower.job import calling_job
 from sexpr.memory.columns import Column, as_column
 from sexpr.syntax.files import Files
 from sexpr.syntax.numerals import decimal_mark, unit_of
@@ -24,11 +21,12 @@ from sexpr.tables.sheets import CHUNK, Sheet
 from sexpr.tables.writing import csv_text
 from sexpr.typed.expressions import Variable
 from sexpr.typed.formats import ColumnFormat
-from sexpr.typed.problem import Csv, setup_of
+from sexpr.typed.problem import Csv
 from sexpr.types import FLOAT, STRING, Type, erase
 
 from ..results.wording import some_rows
 from .drafting import distinct
+from .inputs import inputs_read_by, outputs_of
 
 _BATCH = 2**16
 _LEAST_BATCH = 64
@@ -40,7 +38,9 @@ class Predictions:
     def __init__(
         self, program: Program, data: bytes, file_name: str, encoding: str | None = None
     ) -> None:
-        self._program, self._inputs = program, _inputs_read_by(program)
+        if not program.problem.checked.inputs:
+            raise Error(f"{program.problem.name} has no inputs, so a table has nothing to give it")
+        self._program, self._inputs = program, inputs_read_by(program)
         training, usual_encoding = _training_table(program.problem, self._inputs)
         self._text = decode(data, file_name, encoding or usual_encoding)
         self._reader = self._reader_like(training, file_name)
@@ -126,11 +126,7 @@ class Predictions:
                 self.filled[name] = lines[missing].tolist()
         self._note("it holds units", [reader.units_row] if reader.units_row else [])
         self._note("it holds totals or averages", reader.totals_rows)
-        inputs = {each: columns[each.name][kept] for each in self._inputs}
-        for each in self._program.problem.checked.inputs:
-            if each not in inputs:
-                inputs[each] = np.repeat(as_column([each.type.blank], each.type), kept.sum())
-        return inputs, lines[kept]
+        return {each: columns[each.name][kept] for each in self._inputs}, lines[kept]
 
     def _run(
         self, inputs: Mapping[Variable, Column], lines: NDArray[np.int64]
@@ -144,7 +140,7 @@ class Predictions:
             rows = slice(start, start + size)
             batch, count = {v: column[rows] for v, column in inputs.items()}, len(lines[rows])
             try:
-                results = program.problem.scorer.outputs(program.ops, program.values, batch, count)
+                results = outputs_of(program, batch, count)
             except Fault as fault:
                 if size := fault.case or 0:  # the rows before it are run again
                     continue
@@ -163,14 +159,6 @@ class Predictions:
     def _note(self, reason: str, lines: NDArray[np.int64] | list[int]) -> None:
         if len(lines):
             self.unpredicted.setdefault(reason, []).extend(np.asarray(lines).tolist())
-
-
-def _inputs_read_by(program: Program) -> list[Variable]:
-    checked = program.problem.checked
-    if not checked.inputs:
-        raise Error(f"{program.problem.name} has no inputs, so a table has nothing to give it")
-    read = Facts(calling_job(checked)).read_by(setup_of(checked.states), *link(program))
-    return [each for each in checked.inputs if each in read]
 
 
 def _training_table(problem: Problem, inputs: list[Variable]) -> tuple[TableReader | None, str]:

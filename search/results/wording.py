@@ -81,12 +81,12 @@ def some_rows(lines: Sequence[int]) -> str:
     return f"{len(lines):,} rows ({', '.join(map(str, lines[:5]))}{', …' * (len(lines) > 5)})"
 
 
-def result_fields(result: Result) -> Iterator[tuple[str, str]]:
+def result_fields(result: Result, names_contradictions: bool = True) -> Iterator[tuple[str, str]]:
     program, problem = result.program, result.program.problem
     yield "program", str(program)
     yield "size", describe_size(program)
     yield from score_fields(program, result.score, both=True)
-    if not result.score.solved and len(problem.cases.contradictions):
+    if names_contradictions and not result.score.solved and len(problem.cases.contradictions):
         yield "warning", describe_contradictions(problem.cases)
     ending = f"; {_ENDINGS[result.stopped]}" if result.stopped in _ENDINGS else ""
     if result.solved_at and result.solved_at < result.processed:

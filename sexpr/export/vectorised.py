@@ -76,7 +76,8 @@ def _leaf(term: Term, names: Identifiers) -> str:
 
 def _from_caller(code: str, type_: Type) -> str:
     if members := _members(type_):
-        return f"member_numbers({code}, {members!r})"
+        are_names = isinstance(type_, Enumeration) and type_.has_numeral_names
+        return f"member_numbers({f'np.asarray({code}, str)' if are_names else code}, {members!r})"
     return f"np.asarray({code}, {_DTYPES[erase(type_)]})"
 
 

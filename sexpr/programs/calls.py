@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ..cases.data import common_length, has_names, split
 from ..cases.values import is_column, labelled, labelled_column, to_column, to_value
 from ..errors import Error
+from ..memory.columns import as_column
 from ..syntax.names import Names
 from ..typed.expressions import Variable
 from ..typed.problem import CheckedProblem
@@ -73,7 +74,7 @@ class Caller:
             return self.run(*singles.values())
         count = common_length(columns)
         for variable, value in singles.items():
-            columns[variable] = np.repeat(to_column([value], variable.declared, ""), count)
+            columns[variable] = np.repeat(as_column([value], variable.type), count)
         outputs = self.scorer.outputs(*self.code, columns, count)
         results = tuple(map(labelled_column, outputs, self.results))
         return results if len(results) > 1 else results[0]

@@ -85,6 +85,8 @@ class Enumeration(Distinct):
         super().__init__(name, base)
         self.members = members
         self._numbers = Names({member: number for number, member in enumerate(members)})
+        self.has_numeral_names = any(name.removeprefix("-").isdecimal() for name in members)
+        """Whether a member is named like `|1|`. A caller's number is then a name, not an index."""
 
     @property
     def description(self) -> str:
@@ -97,6 +99,8 @@ class Enumeration(Distinct):
     def from_python(self, given: object, depth: int) -> Value:
         if isinstance(given, str):
             return self._number(given)
+        if isinstance(given, int) and self.has_numeral_names:
+            return self._number(str(int(given)))
         if isinstance(given, int) and 0 <= given < len(self.members):
             return int(given)
         raise Unreadable
@@ -105,7 +109,8 @@ class Enumeration(Distinct):
         return self.members[value] if 0 <= value < len(self.members) else value
 
     def code_from_python(self, code: str, container: str = "list") -> str:
-        return f"member_number({code}, {self.members!r})"
+        member = f"str({code})" if self.has_numeral_names else code
+        return f"member_number({member}, {self.members!r})"
 
     def code_to_python(self, code: str) -> str:
         return f"member_name({code}, {self.members!r})"

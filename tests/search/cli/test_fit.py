@@ -27,7 +27,7 @@ def test_each_column_is_reported_as_it_was_read(sexpr):
         "Read rate as percentages, so 25% is 0.25.",
         "Read price as numbers in $.",
         "Read mass as numbers in kg.",
-        "Read grade as labels: F N.",
+        "Read grade as labels: F, N.",
         "Read ok as true or false.",
         "Read y as numbers.",
         "Left out blank: it is empty, as every cell is missing.",
@@ -141,7 +141,7 @@ def test_identifiers_are_left_out_and_codes_are_labels(sexpr):
     save(header, [[k, 500 + k * k, k, k % 3, k % 4, k, k / 3] for k in range(30)])
     found = fit(sexpr)[0].json
     assert set(found["left_out"]) == {"PassengerId", "Sample no", "column 1"}
-    assert found["columns"]["store_id"] == "labels: |0| |1| |2|"
+    assert found["columns"]["store_id"] == "labels: 0, 1, 2"
     assert found["columns"]["number"] == found["columns"]["x"] == "numbers"
     found = fit(sexpr, "--type", "sample-no=numbers", "--type", "number=labels")[0].json
     assert found["columns"]["Sample no"] == "numbers"
@@ -187,6 +187,18 @@ def test_dates_that_could_be_either_way_round_are_not_guessed(sexpr):
     save(["day", "y"], [["1/2/2020", 1.5], ["4/2/2020", 2.5]])
     assert '--type "day=%d/%m/%Y" or' in sexpr("fit", "t.csv", "--target", "y").err
     assert fit(sexpr, "--type", "day=%d/%m/%Y")[1].column("day").tolist() == [0, 3]
+
+
+def test_a_gap_in_dates_is_filled_with_a_date(sexpr):
+    save(["day", "y"], [["13/2/2020", 1.5], ["", 2.5], ["23/2/2020", 2.5]])
+    assert fit(sexpr, "--missing", "day=15/2/2020")[1].column("day").tolist() == [0, 2, 10]
+
+
+def test_repeated_measurements_draw_no_warning(sexpr):
+    save("xy", [(k % 4, k / 3) for k in range(12)])
+    outcome = sexpr("fit", "t.csv", "--target", "y", "--budget", 50)
+    assert "R²" in outcome.out
+    assert "contradict" not in outcome.out
 
 
 def test_a_row_of_no_weight_has_no_say(sexpr):
@@ -242,6 +254,7 @@ def test_each_loss_has_its_meaning(sexpr, loss, error):
         (["--missing", "x=median"], "or a value"),
         (["--weights", "x"], "row 2, column x: a weight is 0 or more"),
         (["--target", "x"], "one --target"),
+        (["--weights", "y"], "y can be only one of the target, the weights"),
         (["--without", "erf"], "`erf` cannot be left out"),
         (["--function", "(sin"], "in the operator"),
         (["--function", "(input z Float)"], "a name or a definition"),

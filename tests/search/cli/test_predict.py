@@ -2,9 +2,10 @@ import csv
 import io
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from sexpr import search
+from sexpr import Error, search
 
 OLD = Path(__file__).parents[1] / "folders" / "version-1"
 FORMULA = "(+ (+ (* 2.0 x) day) (* 100.0 kind=b))"
@@ -118,3 +119,34 @@ def test_one_of_a_comparisons_problems(sexpr):
     assert "name one of quartic, santa-fe" in sexpr("predict", "both", "n.csv").err
     assert "has no inputs" in sexpr("predict", "both", "n.csv", "--problem", "santa-fe").err
     assert len(rows(sexpr("predict", "both", "n.csv", "--problem", "quartic"))) == 2
+
+
+@pytest.fixture
+def coded(sexpr):
+    """A model of two columns whose labels are numbers."""
+    lines = [f"{1 + k % 2},{1 + k % 3},{7.5 * (k % 2 == 0)}" for k in range(30)]
+    fit(sexpr, "\n".join(["store_id,type,y", *lines]), "(* 7.5 store_id=1)")
+
+
+def test_the_label_of_another_column_is_not_one_that_the_fit_saw(sexpr, coded):
+    write("n.csv", "store_id\n1\n2\n3\n")
+    outcome = sexpr("predict", "model", "n.csv")
+    assert [row[-1] for row in rows(outcome)[1:]] == ["7.5", "0.0", ""]
+    assert "a label that the fit never saw ('3')" in outcome.err
+
+
+@pytest.mark.parametrize("export", [None, "python", "numpy"])
+def test_a_label_that_is_a_number_is_given_as_that_number(sexpr, coded, export):
+    names = {"program": search.open_folder("model").best}
+    if export:
+        exec(sexpr("export", "model", "--to", export).out, names)
+    program = names["program"]
+    assert [program(store, 3) for store in (1, "1", 2)] == [7.5, 7.5, 0]
+    if export != "python":
+        assert program(np.array([2, 1]), 3).tolist() == [0, 7.5]
+    with pytest.raises((ValueError, Error)):
+        program(0, 3)
+
+
+def test_a_file_is_not_taken_for_a_folder(sexpr, model):
+    assert "`t.csv` is a file. Give a folder" in sexpr("predict", "t.csv", "model").err

@@ -196,3 +196,9 @@ def test_probabilities_are_near_the_true_ones():
         model.program_ = rule
         found = model.predict_proba(x)
         np.testing.assert_array_equal(model.classes_[found.argmax(axis=1)], model.predict(x))
+
+
+def test_classes_that_are_numbers_are_not_taken_for_their_places():
+    rows = np.arange(60.0).reshape(-1, 1)
+    classes = np.where(rows[:, 0] < 30, 2, 1)
+    assert SymbolicClassifier(**QUICK).fit(rows, classes).score(rows, classes) > 0.9
