@@ -50,7 +50,7 @@ class Strategy(Settings):
         return 0.0
 
     @property
-    def batch(self) -> int:
+    def scored_at_once(self) -> int:
         """How many candidates it mostly scores at once, which workers could share."""
         return 1
 

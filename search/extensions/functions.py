@@ -7,6 +7,7 @@ becomes a frozen dataclass named `tournament` in a SPEC, with the field `size`.
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import traceback
 from collections.abc import Callable, Sequence
@@ -27,7 +28,8 @@ E = TypeVar("E", bound="Extension")
 T = TypeVar("T")
 
 _TRACEBACK = "traceback_in_extension"
-_PACKAGE = Path(sexpr.__file__).parent, Path(__file__).parents[1]
+_PACKAGE = Path(sexpr.__file__).parent, Path(__file__).parents[1], Path(contextlib.__file__)
+"""Where the code is that no user wrote. Some of our functions are wrapped by contextlib."""
 
 
 @dataclass(frozen=True)

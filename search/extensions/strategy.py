@@ -188,7 +188,8 @@ class _PythonState(State):
         programs, adopt = [], self._trial.problem.adopt
         for each in islice(returned, MOST_IN_A_BATCH + 1):
             if not isinstance(each, Program | str):
-                raise self._strategy.misuse("put only programs in its batch", each)
+                wanted = "put only programs in its batch, such as a member's .program"
+                raise self._strategy.misuse(wanted, each)
             programs.append(adopt(each))
         if len(programs) > MOST_IN_A_BATCH:
             raise Error(f"a batch of `{self._strategy.name}` is over {MOST_IN_A_BATCH:,} programs")

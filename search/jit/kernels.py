@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cached_property, update_wrapper
+from time import perf_counter
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
@@ -26,6 +27,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _C_TYPES: dict[Any, Any] = {float: ctypes.c_double, bool: ctypes.c_uint8, type(None): None}
 _announce: ContextVar[Callable[[], object] | None] = ContextVar("announce", default=None)
+_seconds_compiling = ContextVar("seconds_compiling", default=0.0)
 
 
 def kernel(function: F) -> F:
@@ -56,6 +58,11 @@ def compile_now(*functions: Callable[..., Any]) -> None:
     """Compile kernels that a search will call, so that its time limit does not pay for that."""
     for function in functions:
         _ = cast(Kernel, function).address
+
+
+def clock() -> float:
+    """Seconds from some origin, without those in which this thread compiled kernels."""
+    return perf_counter() - _seconds_compiling.get()
 
 
 @contextmanager
@@ -115,10 +122,12 @@ class Kernel:
         if announce := _announce.get():
             _announce.set(None)
             announce()
+        began = clock()
         from .compiler import assembly
 
         with _interrupts_kept():
             text = assembly(self, fingerprints)
+        _seconds_compiling.set(perf_counter() - began)
         if name:
             object_cache.keep(name, text.encode())
         return text

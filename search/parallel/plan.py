@@ -83,7 +83,7 @@ def islands_for(problem: Problem, strategy: Strategy, budget: int | None, worker
         return workers if budget is None else max(1, min(workers, budget // THESIS_BUDGET))
     can_share = not problem.calls_python and strategy.sample_size(problem) >= len(problem.cases)
     has_segments = problem.scorer.shape != "bits" and len(problem.cases) >= 2 * workers * SEGMENT
-    divides = strategy.batch >= 4 * workers or has_segments
+    divides = strategy.scored_at_once >= 4 * workers or has_segments
     return 1 if can_share and divides else min(workers, budget or workers)
 
 

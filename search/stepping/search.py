@@ -6,7 +6,6 @@ import math
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from time import perf_counter
 from typing import TYPE_CHECKING, Annotated, Any
 
 from numpy.typing import NDArray
@@ -19,6 +18,7 @@ from ..engine.evaluator import Session
 from ..engine.slices import Slicer
 from ..engine.strategy import DEFAULT_STRATEGY, Strategy
 from ..engine.trial import Trial
+from ..jit.kernels import clock
 from ..numeric.random import Random
 from ..results.result import Population, Progress, Result, Stop
 from ..settings.arguments import require_problem
@@ -47,18 +47,18 @@ def seed_or_random(seed: int | None) -> int:
 @contextmanager
 def timed(search: Any, pause: Callable[[], object] | None) -> Iterator[Callable[[], bool]]:
     """Keeps the search's `seconds` up to date, and gives a `pause` that stays true once it is."""
-    began, halted = perf_counter() - search.seconds, False
+    began, halted = clock() - search.seconds, False
 
     def halts() -> bool:
         nonlocal halted
-        search.seconds = perf_counter() - began
+        search.seconds = clock() - began
         halted = halted or bool(pause and pause())
         return halted
 
     try:
         yield halts
     finally:
-        search.seconds = perf_counter() - began
+        search.seconds = clock() - began
 
 
 class Search:

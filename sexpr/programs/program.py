@@ -41,6 +41,7 @@ class Program:
     def __init__(self, problem: Problem, ops: bytes, values: bytes) -> None:
         self._problem = problem
         self._code = ops, values
+        self._opcodes = memoryview(ops).cast("H")  # the form that is quickest to index
 
     @property
     def problem(self) -> Problem:
@@ -64,7 +65,7 @@ class Program:
     @property
     def size(self) -> int:
         """The number of nodes in all the branches."""
-        return len(self._code[0]) // _OP_BYTES
+        return len(self._opcodes)
 
     @cached_property
     def cost(self) -> int:
@@ -178,7 +179,7 @@ class Node:
     @property
     def symbol(self) -> Symbol:
         program = self.program
-        return program._problem.vocabulary.symbols[_opcodes(program)[self.index]]
+        return program._problem.vocabulary.symbols[program._opcodes[self.index]]
 
     @property
     def name(self) -> str:
@@ -228,10 +229,12 @@ class Node:
     def accepts(self, other: Node) -> bool:
         """Whether the other node's subtree could stand here, with all its variables bound."""
         problem = self.program._problem
-        is_alike = other.program._problem.vocabulary is problem.vocabulary
-        if not is_alike or other.symbol.sort != self.symbol.sort:
+        vocabulary = problem.vocabulary
+        if other.program._problem.vocabulary is not vocabulary:
             return False
-        if problem.vocabulary.has_lambdas:
+        if len(vocabulary.sorts) > 1 and other.symbol.sort != self.symbol.sort:
+            return False
+        if vocabulary.has_lambdas:
             child = self._spliced(*other._code())
             try:
                 variables_of(problem.notation, child.ops.tolist(), child.values.tolist())
@@ -241,22 +244,22 @@ class Node:
 
     def replace(self, new: Node | str) -> Program:
         """The program with another subtree here: that of a node, or the one that text spells."""
-        if not isinstance(new, Node | str):
-            raise Error(f"a node is replaced by a node or by text, not by {type(new).__name__}")
         if isinstance(new, Node) and self.accepts(new):
             return self._spliced(*new._code())
+        if not isinstance(new, Node | str):
+            raise Error(f"a node is replaced by a node or by text, not by {type(new).__name__}")
         hole = Hole(self.symbol.sort, list(self._in_sight()))
         return self._spliced(*self.program.problem._parser.parse(str(new), "<subtree>", hole))
 
     def _code(self) -> tuple[bytes, bytes]:
-        (ops, values), (start, end) = self.program.code, self._span()
+        (ops, values), (start, end) = self.program._code, self._span()
         ops = ops[start * _OP_BYTES : end * _OP_BYTES]
         return ops, values[start * _VALUE_BYTES : end * _VALUE_BYTES]
 
     def _spliced(self, new_ops: bytes, new_values: bytes) -> Program:
-        (ops, values), (start, end) = self.program.code, self._span()
+        (ops, values), (start, end) = self.program._code, self._span()
         return Program(
-            self.program.problem,
+            self.program._problem,
             ops[: start * _OP_BYTES] + new_ops + ops[end * _OP_BYTES :],
             values[: start * _VALUE_BYTES] + new_values + values[end * _VALUE_BYTES :],
         )
@@ -270,7 +273,7 @@ class Node:
 
     def _span(self) -> tuple[int, int]:
         """Where the subtree starts and ends. Unlike `size`, this reads no other nodes."""
-        symbols, ops = self.program.problem.vocabulary.symbols, _opcodes(self.program)
+        symbols, ops = self.program._problem.vocabulary.symbols, self.program._opcodes
         node = range(len(ops))[self.index]
         start, end = node, node + 1
         while node < end:
@@ -285,8 +288,3 @@ class Node:
 
     def __repr__(self) -> str:
         return f"<Node {self}>"
-
-
-def _opcodes(program: Program) -> memoryview:
-    """A program's `ops`, in the form that is quickest to index."""
-    return memoryview(program._code[0]).cast("H")

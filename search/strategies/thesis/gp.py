@@ -78,7 +78,7 @@ class GP(Generational):
     modules: Modules | None = None
 
     @property
-    def batch(self) -> int:
+    def scored_at_once(self) -> int:
         return (2 if self.steady else self.population) * self.brood
 
     def sample_size(self, problem: Problem) -> int:

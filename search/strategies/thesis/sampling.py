@@ -25,7 +25,7 @@ class RandomSearch(Strategy):
     name = "random"
 
     @property
-    def batch(self) -> int:
+    def scored_at_once(self) -> int:
         return _BATCH
 
     def begin(self, trial: Trial, budget: int | None) -> State:

@@ -9,6 +9,8 @@ import pytest
 import sexpr
 from sexpr import search
 from sexpr.search import extend
+from sexpr.search.extensions.functions import explanation
+from sexpr.search.jit import compiler, kernel, kernels
 from tests.search.problems import TEXTS
 from tests.search.runs import essence
 
@@ -216,6 +218,17 @@ def test_a_wrong_answer_is_explained(mux11, kind, body, message):
         search.run(mux11, spec, budget=100)
 
 
+def test_a_setting_may_be_called_batch_and_a_bad_program_has_no_traceback(mux11):
+    @extend.strategy
+    def mine(toolbox, scored, batch="d0"):
+        return [batch]
+
+    assert str(search.run(mux11, mine(batch="d1"), budget=2).program) == "d1"
+    with pytest.raises(sexpr.Error, match="d9") as caught:
+        search.run(mux11, mine(batch="d9"))
+    assert explanation(caught.value) is None
+
+
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("failure", [ZeroDivisionError, KeyboardInterrupt])
 def test_an_exception_stops_the_search_at_once_and_it_can_go_on(mux11, kind, failure):
@@ -245,3 +258,26 @@ def test_modules_are_refused(mux11, define):
     define()
     with pytest.raises(sexpr.Error, match=":modules cannot be used with"):
         search.run(mux11, "(gp :modules compression :operator (mix 1 hvl 1 point))")
+
+
+def test_a_kernel_that_is_compiled_midway_takes_none_of_the_time_limit(mux11, monkeypatch):
+    @kernel
+    def late(number: int) -> int:
+        return number
+
+    def slowly(*arguments):
+        now[0] += 1000
+        return assembly(*arguments)
+
+    @extend.strategy
+    def mine(toolbox, scored):
+        return ["d0"] * (late(1) if toolbox.processed > 5 else 1)
+
+    now, assembly = [0.0], compiler.assembly
+    search.run(mux11, mine, budget=1)  # so that only `late` is left to compile
+    monkeypatch.setattr(compiler, "assembly", slowly)
+    monkeypatch.setattr(kernels, "perf_counter", lambda: now[0])
+    monkeypatch.setattr(kernels.object_cache, "fetch", lambda name: None)
+    result = search.run(mux11, mine, budget=20, seconds=100)
+    assert result.processed == 20
+    assert result.seconds < 1000 <= now[0]
