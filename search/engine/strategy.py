@@ -12,7 +12,7 @@ from ..operators.initialisation import Grow, Initialisation
 from ..settings.spec import Between, Settings
 from ..trees.space import TALLEST
 from .archive import Scored
-from .trial import Detail, State, Trial
+from .trial import Described, Detail, State, Trial
 
 if TYPE_CHECKING:
     from sexpr import Problem, Program
@@ -71,6 +71,10 @@ class Strategy(Settings):
     ) -> tuple[list[Scored], dict[str, float]]:
         """Better forms of these programs, found within the time, and any counters."""
         return [], {}
+
+    def rivals(self, programs: Sequence[Program], seconds: float) -> list[Described]:
+        """Programs to choose from by length, if one from elsewhere beats the first of these."""
+        return []
 
     def begin(self, trial: Trial, budget: int | None) -> State:
         """Give the trial a batch, and make the state in which the search starts."""

@@ -15,7 +15,7 @@ from sexpr.types import BOOL, FLOAT, STRING, Type
 
 from .operators import Operators, choose_operators, declare_operators
 
-_SIZE, _SIZE_FOR_A_CLASS = 50, 15
+_SIZE, _SIZE_FOR_A_CLASS = 50, 25
 _CONSTANT = "(ephemeral constant Float (normal 0.0 3.0))"
 
 
@@ -132,6 +132,8 @@ def _scoring(draft: Draft) -> Iterator[str]:
         yield f"(error (let ((target {quote(draft.target)}) (prediction (program))) {draft.loss}))"
     yield f"(limits :size {draft.size or max(_SIZE, _SIZE_FOR_A_CLASS * len(_classes(draft)))})"
     yield f"(scoring :total mean{f' :weight {quote(draft.weights)}' if draft.weights else ''})"
+    if not draft.is_regression:
+        yield "(strategy (auto :linear true))"
 
 
 def _operators(draft: Draft) -> Operators:

@@ -254,7 +254,7 @@ class SymbolicClassifier(ClassifierMixin, _Symbolic):  # type: ignore[misc]
     """Searches for the program of tests and formulas that names the most classes rightly.
 
     Its settings and attributes are those of `SymbolicRegressor`, and `classes_`. The default
-    `max_size` is 15 nodes for each class, and at least 50.
+    `max_size` is 25 nodes for each class, and at least 50.
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:

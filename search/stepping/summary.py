@@ -55,6 +55,8 @@ class Summary:
                 self._choose(deadline, finished, may_polish)
             for search in () if self._choice else self._searches:
                 self._gather(search, deadline - min(seconds, MOST) / 2, finished)
+            if may_polish and not self._choice and (own_end or stopped != "progress"):
+                self._consider_rivals(deadline)
             if may_polish and not self._choice:
                 self._polish(deadline - perf_counter())
         except KeyboardInterrupt:
@@ -67,16 +69,34 @@ class Summary:
         share = may_polish * (deadline - perf_counter()) / (2 * len(self._searches))
         for search in self._searches:
             listed += search.trial.state.shortlist(search.trial, share)
-        scored: list[Scored] = []
-        for _, program in sorted(listed, key=lambda each: each.length):
-            if scored and leading.trial.sample.is_partial and perf_counter() > deadline:
-                break
-            if math.isfinite((score := leading.problem.score(program)).error):
-                scored.append(Scored(program, score))
-        if scored:
-            self._choice, self._others = scored[0], scored
+        if scored := self._scored(listed, deadline):
             for each in scored if is_finished else ():
                 leading.offer(each)
+            best = self._best()
+            self._choice, self._others = best if best.score.solved else scored[0], scored
+
+    def _consider_rivals(self, deadline: float) -> None:
+        front, larger = self._split_front(is_on_request=False)
+        programs = [each.program for each in (*reversed(front), *larger)]
+        listed = self._leading.chosen.rivals(programs, deadline - perf_counter())
+        if scored := self._scored(listed, deadline):
+            self._choice, self._others = scored[0], scored
+
+    def _scored(self, listed: list[Described], deadline: float) -> list[Scored]:
+        """Those with a finite error, shortest first. If cases are many, as many as time allows."""
+        scored: list[Scored] = []
+        for _, program in sorted(listed, key=lambda each: each.length):
+            if scored and self._leading.trial.sample.is_partial and perf_counter() > deadline:
+                break
+            if math.isfinite((score := self._leading.problem.score(program)).error):
+                scored.append(Scored(program, score))
+        return scored
+
+    def _best(self) -> Scored:
+        archive = foremost(self._searches, "best").trial.archive
+        best = archive.scored(archive.best)
+        assert best
+        return best
 
     def _gather(self, search: Search, deadline: float, may_lead: bool) -> None:
         """Take an archive's small programs. Any from a sample are scored while there is time."""
@@ -110,11 +130,9 @@ class Summary:
         archives = [search.trial.archive for search in self._searches]
         bests = [*filter(None, (archive.scored(archive.best) for archive in archives))]
         reported = [*filter(None, (archive.scored(archive.reported) for archive in archives))]
-        best = bests[self._searches.index(foremost(self._searches, "best"))]
         if self._choice:
-            return front_around(
-                best if best.score.solved else self._choice, [*self._others, *bests]
-            )
+            return front_around(self._choice, [*self._others, *bests])
+        best = self._best()
         penalty = 0.0 if is_on_request else self._leading.chosen.size_penalty(best.program.problem)
         front = front_of(best, [*self._others, *bests, *(reported if penalty else ())])
         return split_at_best_trade(front, penalty, [each.score.error for each in reported])

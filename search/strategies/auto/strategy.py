@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
 from ...engine.strategy import Strategy
-from ...engine.trial import Detail, State, Trial
+from ...engine.trial import Described, Detail, State, Trial
 from ...selection.lexicase import detail_by_case
+from ..formulas.classifying.rules import with_linear_rules
 from ..formulas.strategy import Formulas, is_regression
 from ..practical import Practical
 from .schedule import Schedule
 
 if TYPE_CHECKING:
-    from sexpr import Problem
+    from sexpr import Problem, Program
 
 _SIZE = 400
 
@@ -26,9 +28,13 @@ class Auto(Practical):
     _: KW_ONLY
     nearness: bool = True
     """Whether to prefer wrong outputs that are near, where the default error is only 0 or 1."""
+    linear: bool = False
+    """Whether a classifier may be a rule on weighted sums, even in place of a longer solution."""
 
     def chosen_for(self, problem: Problem) -> Strategy:
-        shared = {name: value for name, value in self.given.items() if name != "nearness"}
+        shared = {
+            name: value for name, value in self.given.items() if name not in ("nearness", "linear")
+        }
         return Formulas(**shared).for_problem(problem) if is_regression(problem) else self
 
     def detail(self, problem: Problem) -> Detail:
@@ -39,6 +45,10 @@ class Auto(Practical):
 
     def begin(self, trial: Trial, budget: int | None) -> State:
         return Schedule(trial, self._grades(trial.problem))
+
+    def rivals(self, programs: Sequence[Program], seconds: float) -> list[Described]:
+        limits = self.limits(programs[0].problem)
+        return with_linear_rules(programs, limits, seconds) if self.linear else []
 
     def _grades(self, problem: Problem) -> bool:
         is_plain = not (problem.fitness or problem.checked.scoring.weight)

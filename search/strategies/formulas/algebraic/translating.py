@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -120,12 +120,24 @@ def write_program(formula: Formula, problem: Problem) -> Program:
         rounded = _rounded(number, precision) if is_free & 1 else number
         part = _Part(kind, symbol, rounded, tuple(parts))
         children[parent].append(part)
-    code = _Writer(operators_of(problem.checked)).sum(part.children, is_root=True)
-    return problem.program([op for op, _ in code], [encode(value) for _, value in code])
+    return _written(part.children, problem)
+
+
+def write_line(
+    slopes: Mapping[int, float], intercept: float, precision: float, problem: Problem
+) -> Program:
+    """A weighted sum of leaves, plus a constant that has this standard error."""
+    terms = [_Part(TERM, 0, slopes[leaf], (_Part(LEAF, leaf, 1.0, ()),)) for leaf in sorted(slopes)]
+    return _written([*terms, _Part(TERM, 0, _rounded(intercept, precision), ())], problem)
 
 
 def write_constant(value: float, problem: Problem) -> Program:
-    return problem.program([operators_of(problem.checked).constant], [encode(value)])
+    return _written([_Part(TERM, 0, value, ())], problem)
+
+
+def _written(terms: Sequence[_Part], problem: Problem) -> Program:
+    code = _Writer(operators_of(problem.checked)).sum(terms, is_root=True)
+    return problem.program([op for op, _ in code], [encode(value) for _, value in code])
 
 
 def _rounded(number: float, precision: float) -> float:

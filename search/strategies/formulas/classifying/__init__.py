@@ -1,0 +1,1 @@
+"""Rules that tell classes apart by weighted sums of the inputs."""
