@@ -87,7 +87,7 @@ def _emit_swap(context: Context, vector: Elements, i: Val, j: Val) -> None:
     first, second = vector.checked(i), vector.checked(j)
     held = first.value
     context.update(first, second.value)
-    second.value = held
+    context.update(second, held)
 
 
 def swap_items(vector: list[Any], i: int, j: int) -> None:

@@ -164,6 +164,12 @@ class Facts:
         """The branches that can start again before they have finished."""
         return self._cyclic_branches(through_self=True)
 
+    @cached_property
+    def saves_only_ancestors(self) -> bool:
+        """Whether all the values that `self` must keep are arguments of the nodes above its own."""
+        is_plain = len(self.job.vocabulary.branches) == 1 and not self.lambdas
+        return is_plain and bool(self.reentered_branches)
+
     def _cyclic_branches(self, *, through_self: bool) -> set[int]:
         vocabulary = self.job.vocabulary
         used: list[list[Function]] = [[] for _ in vocabulary.branches]

@@ -11,6 +11,8 @@ from ..types.layout import CELL, NIL_TAG, TRUE_TAG
 
 CELL_TYPE = ir.LiteralStructType([I64, I64])
 
+_I128 = ir.IntType(128)
+_ODD = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D, 0x61C8864680B583EB, 0x18FC812E5F4BD725
 _IR_TYPES = {"b": I1, "i": I64, "f": F64, CELL.kind: CELL_TYPE}
 
 
@@ -65,3 +67,14 @@ def differ(left: Val, right: Val) -> Val:
     if left.type == CELL_TYPE:
         return payload(left).ne(payload(right)) | tag(left).ne(tag(right))
     return left.view(I64).ne(right.view(I64)) if left.is_float else left.ne(right)
+
+
+def digest(value: Val, key: Val) -> Val:
+    """A hash of a value's bits and a key, mixed as in Wang Yi's wyrand."""
+    if value.type == CELL_TYPE:
+        word = payload(value) + tag(value) * _ODD[2]
+    else:
+        word = value.view(I64) if value.is_float else value.to(I64)
+    mixed = word * _ODD[0] + (key + 1) * _ODD[1]
+    product = mixed.to(_I128) * (mixed ^ _ODD[3]).to(_I128)
+    return (product >> 64).to(I64) ^ product.to(I64)

@@ -11,7 +11,7 @@ from ..abi import REQUEST, Status
 from ..emit.code import Code, Struct, Var, routine
 from ..emit.values import I64, PTR, Operand, Val
 from ..errors import Cause
-from .cells import differ
+from .cells import digest
 
 REGISTERS = np.dtype(
     [
@@ -50,7 +50,10 @@ class Context:
         self.stop = code.block()
         self.fuel = code.variable(self.registers["fuel"])
         self.changes = code.variable(0) if counts_changes else None
-        """A count that grows with every change, so that a loop can tell that it is idling."""
+        """A digest of all that has changed, so that a loop can tell that it is idling.
+
+        It comes back to an earlier value when variables and elements have come back to theirs.
+        """
 
     @property
     def steps_left(self) -> Val:
@@ -68,12 +71,15 @@ class Context:
             self.code.jump_if(self.fuel.value < 0, self.stop)
 
     def note_change(self, happened: Operand = 1) -> None:
+        """Note a change that nothing can undo."""
         if self.changes:
             self.changes.value += happened.to(I64) if isinstance(happened, Val) else happened
 
-    def update(self, place: Var, value: Val) -> None:
+    def update(self, place: Var, value: Val, key: Operand | None = None) -> None:
+        """Set a place that its `key` tells from all others. By default that is its address."""
         if self.changes:
-            self.note_change(differ(place.value, value))
+            key = place.address.to(I64) if key is None else self.code.constant(key)
+            self.changes.value += digest(value, key) - digest(place.value, key)
         place.value = value
 
     def call(self, callee: Callable[..., Val], *arguments: Operand) -> Val:

@@ -16,8 +16,8 @@ _SAFE_FACTOR = 2**31  # the product of two of these fits in a word
 def braked_loop(locals_: Locals) -> Iterator[Block]:
     """Repeat the `with` block, which makes one test.
 
-    Evolved loops mostly spin until the brake ends them. A pass that changes nothing would be
-    repeated exactly, so those repeats are charged for and not run.
+    Evolved loops mostly spin until the brake ends them. A pass that leaves all as it was
+    would be repeated exactly, so those repeats are charged for and not run.
     """
     machine, keep = locals_.machine, locals_.keep
     code, context, case_left = machine.code, machine.context, machine.braked_tests_left

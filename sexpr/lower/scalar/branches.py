@@ -11,8 +11,10 @@ from ...runtime.cells import box, unbox
 from ...runtime.nested import copied
 from ...typed.expressions import Recurse, RunBranch, Variable
 from ...types import Type
+from ...types.layout import CELL
 from .control import after_branch
 from .machine import Machine
+from .nodes import NIL_CELL
 
 
 def run_branch(
@@ -32,9 +34,12 @@ def run_branch(
         branch, recursive = node.branch, node.branch in facts.recursive_branches
         variables = job.vocabulary.branches[branch].parameters
     machine.context.charge()
+    saved = (
+        _ancestors_saved(machine) if facts.saves_only_ancestors else _cells_saved(machine, branch)
+    )
     with (
         machine.deeper() if recursive else nullcontext(),
-        _cells_saved(machine, branch) if branch in facts.reentered_branches else nullcontext(),
+        saved if branch in facts.reentered_branches else nullcontext(),
     ):
         return _run(machine, branch, node.type, dict(zip(variables, values, strict=True)), live)
 
@@ -88,6 +93,34 @@ def _cells_saved(machine: Machine, branch: int) -> Iterator[None]:
     with machine.code.count(nodes[root]["end"].to(I64) - stride, root - 1, -stride) as offset:
         for place in reversed(places):
             machine.control.pop(nodes.cell(offset + place))
+
+
+@contextmanager
+def _ancestors_saved(machine: Machine) -> Iterator[None]:
+    """Keep the arguments of the running node and of those above it, which are all that is read."""
+    control = machine.control
+    first = machine.code.variable(control.top.value)
+    for cell in _arguments_above(machine):
+        control.push(cell)
+    control.push(first)
+    yield
+    control.pop(first)
+    control.top.value = first.value
+    for cell in _arguments_above(machine):
+        cell.value = first.value.load(cell.type)
+        first.value = first.value.at(CELL.itemsize)
+
+
+def _arguments_above(machine: Machine) -> Iterator[Var]:
+    """Write a loop up from the running node, and give within it the cell of each argument."""
+    code, nodes = machine.code, machine.nodes
+    offset = code.variable(machine.control.node.value)
+    with code.loop() as done:
+        node = nodes[offset.value]
+        for index in range(nodes.layout.arity):
+            yield nodes.cell(node.field("sources", index).value.to(I64))
+        offset.value = node["parent"]
+        code.jump_if(offset.value.eq(NIL_CELL), done)
 
 
 def _root(machine: Machine, branch: int) -> Val:

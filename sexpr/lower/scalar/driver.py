@@ -100,7 +100,8 @@ def scalar_regions(facts: Facts, frame_bytes: int) -> Regions:
     def one_level(demand: Demand) -> int:
         """The bytes of stack that can be used between one recursive call and the next."""
         callers = demand.largest + len(facts.functions) * (1 + len(job.vocabulary.branches))
-        return callers * frame_bytes + demand.largest * (1 + layout.most_bound) * CELL.itemsize
+        cells = 1 + (layout.arity if facts.saves_only_ancestors else layout.most_bound)
+        return callers * frame_bytes + demand.largest * cells * CELL.itemsize
 
     def stack(demand: Demand) -> int:
         levels = demand.limits.calls + 1 if recurses else 0

@@ -176,6 +176,12 @@ class _Linker:
             if parameter.takes:
                 node.field("lambdas", index).value = end.to(I32)
             end = children[parameter]["end"].to(I64)
+        if self.facts.saves_only_ancestors:
+            node["parent"] = NIL_CELL  # until its parent is linked, if it has one
+            for child in children.values():
+                child["parent"] = offset
+            for index in range(len(children), self.layout.arity):
+                node.field("sources", index).value = NIL_CELL
         dead = self._is_dead(operation, children)
         skipped = dead | (does_nothing(operation) and not self.traced)
         entry = skipped.select(target(NOTHING, offset), target(handler, offset))

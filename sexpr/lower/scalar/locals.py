@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from ...emit.code import Block, Var
 from ...emit.values import Val
+from ...runtime.cells import differ
 from ...typed.expressions import Expression, Function, Role, Variable
 from .machine import Machine
 
@@ -63,11 +64,11 @@ class Locals:
 
     def assign(self, variable: Variable, value: Val) -> None:
         if variable.role is Role.STATE:
-            self.machine.context.update(self.machine.place(variable), value)
+            key = self.machine.numbers[variable]
+            self.machine.context.update(self.machine.place(variable), value, key)
             self.machine.trace_variable(variable, value)
             return
         place, braked_loops = self.scope.variables[variable]
         if braked_loops < self.braked_loops:  # it outlives a pass of that loop
-            self.machine.context.update(place, value)
-        else:
-            place.value = value
+            self.machine.context.note_change(differ(place.value, value))
+        place.value = value

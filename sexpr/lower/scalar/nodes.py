@@ -47,7 +47,9 @@ class Layout:
 
     def __init__(self, facts: Facts) -> None:
         job = facts.job
-        arity = max((len(operation.parameters) for operation in facts.operations), default=0)
+        self.arity = arity = max(
+            (len(operation.parameters) for operation in facts.operations), default=0
+        )
         lambdas = [each.body for each in facts.lambdas if isinstance(each.body, Lambda)]
         self.most_bound = max((len(each.parameters) for each in lambdas), default=0)
         """The most variables that a lambda of a program has."""
@@ -66,6 +68,7 @@ class Layout:
                 ("end", np.int32),
                 ("summary", np.int32),
                 ("entry", np.int64),
+                *([("parent", np.int64)] if facts.saves_only_ancestors else ()),
                 *(for_lambdas if facts.lambdas else ()),
             ],
             align=True,

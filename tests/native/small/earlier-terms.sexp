@@ -1,0 +1,12 @@
+;; Recursion by `self` from deep in a program, whose other values must outlive each call.
+(input n Int)
+(define (before (k Int)) Int (if (and (<= 0 k) (< k n)) (self k) k))
+(primitive (earlier (k Int) (kept Int)) Int (+ (before k) (* 3 kept)))
+(primitive (pick (test Int) (kept Int) (body (Lazy Int))) Int (- (if (< test 1) (body) 1) kept))
+(primitive (less (k Int)) Int (- k 1))
+(use Int + *)
+(literals Int 0 2)
+(main Int (uses earlier pick less + * n 0 2))
+(limits :calls 4 :steps 300)
+(cases (rows (0) (1) (2) (3) (5)))
+(error (mod (program) 100003))
