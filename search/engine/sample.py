@@ -105,10 +105,11 @@ def nth_bit(words: Ints, rank: int) -> int:
     while rank >= count_ones(words[word]):
         rank -= count_ones(words[word])
         word += 1
-    pending = words[word]
-    for _ in range(rank):
-        pending ^= 1 << trailing_zeros(pending)
-    return 64 * word + trailing_zeros(pending)
+    place = 0
+    for width in (32, 16, 8, 4, 2, 1):
+        ones = count_ones(words[word] >> place & (1 << width) - 1)
+        place, rank = place + width * (rank >= ones), rank - ones * (rank >= ones)
+    return 64 * word + place
 
 
 @kernel

@@ -7,9 +7,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from sexpr.lower.facts import Facts
-from sexpr.lower.job import calling_job
-
 from ..jit import Struct, kernel
 from ..trees.pool import Member
 
@@ -17,11 +14,11 @@ if TYPE_CHECKING:
     from sexpr import Problem
 
 SECOND = 10**9
-_CANDIDATE, _WORD_OF_A_ROW, _PYTHON = 900, 2.0, 30_000
-_STEP = 3
+_CANDIDATE, _WORD_OF_A_ROW, _PYTHON = 500, 1.0, 30_000
+_STEP = 2
 _NODE = {"bits": 0.002, "lanes": 0.12, "scalar": 0.0}
 _CASE = {"bits": 0.01, "lanes": 0.5, "scalar": 8.0}
-_LINKING = 12.0
+_LINKING = 8.0
 _EXPRESSIONS_IN_A_NODE = 4
 
 _UNSUSPICIOUS_SIZE = 12.0
@@ -44,13 +41,11 @@ class Tariff(Struct):
 
     def __init__(self, problem: Problem, words_for_a_case: float) -> None:
         shape = "scalar" if problem.fitness else problem.scorer.shape
-        facts = Facts(calling_job(problem.checked))
-        sizes = [facts.inlined_size[each] for each in facts.operations if each.parameters]
-        weight = max(1.0, sum(sizes) / max(len(sizes), 1) / _EXPRESSIONS_IN_A_NODE)
+        expressions = 0.0 if shape == "scalar" else problem.scorer.mean_operation_size
         super().__init__(
             fixed=_CANDIDATE + _PYTHON * problem.calls_python,
             for_a_case=_CASE[shape] + _WORD_OF_A_ROW * words_for_a_case,
-            for_a_node=_NODE[shape] * weight,
+            for_a_node=_NODE[shape] * max(1.0, expressions / _EXPRESSIONS_IN_A_NODE),
             least_linger=0 if problem.calls_python else _SHORTEST,
             most_suspicion=3 if problem.calls_python else SECOND,
         )

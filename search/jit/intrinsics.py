@@ -125,6 +125,13 @@ def copy_lanes(builder: Any, target: Any, to: Any, source: Any, start: Any, plus
     builder.store(builder.add(block, _spread(builder, plus)), _block(builder, target, to), align=2)
 
 
+@intrinsic(Shorts, int, gives=int)
+def four_shorts(builder: Any, shorts: Any, start: Any) -> Any:
+    """`shorts[start : start + 4]` as one word, with the first in its lowest bits."""
+    place = checked(builder, builder.gep(shorts, [start]), 8)
+    return builder.load(builder.bitcast(place, _INT.as_pointer()), align=2)
+
+
 @intrinsic(Shorts, int, int, gives=int)
 def lanes_above(builder: Any, shorts: Any, start: Any, limit: Any) -> Any:
     """A bit for each of `shorts[start : start + LANES]` that is greater than the limit."""

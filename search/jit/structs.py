@@ -107,6 +107,12 @@ def fields_of(struct: type[Struct]) -> dict[str, Field]:
 
 
 @for_each_type
+def _struct_fields(struct: type[Struct]) -> list[tuple[str, int]]:
+    fields = fields_of(struct).items()
+    return [(name, field.offset) for name, field in fields if field.kind is Kind.STRUCT]
+
+
+@for_each_type
 def dtype_of(hint: Any) -> np.dtype[Any]:
     """A struct's layout: a word for each field, its base's first, so it can stand for its base."""
 
@@ -134,12 +140,16 @@ class Struct:
 
     def __init__(self, **values: object) -> None:
         self._record = np.zeros(1, dtype_of(type(self)))
+        self._record_words = self._record.view(
+            np.int64
+        ).data  # far quicker to index than the record
         self._arrays: dict[str, NDArray[Any]] = {}
         self._kept: dict[int, object] = {}
         self.address: int = self._record.ctypes.data
         _BY_ADDRESS[self.address] = self
+        fields = fields_of(type(self))
         for name, value in values.items():
-            self._store(name, value)
+            self._store(name, fields[name], value)
 
     @classmethod
     def array_of(cls, rows: Iterable[tuple[object, ...]]) -> NDArray[Any]:
@@ -173,43 +183,46 @@ class Struct:
             part.restore(saved, f"{prefix}{name}.")
 
     def _members(self) -> Iterator[tuple[str, Struct]]:
-        for name, field in fields_of(type(self)).items():
-            if field.kind is Kind.STRUCT and (part := self._load(name)) and part.is_state:
+        for name, offset in _struct_fields(type(self)):
+            if (part := _BY_ADDRESS.get(self._record_words[offset // 8])) and part.is_state:
                 yield name, part
 
-    def _load(self, name: str) -> Any:
-        field = fields_of(type(self))[name]
+    def _load(self, name: str, field: Field) -> Any:
         if field.kind is Kind.ARRAY:
             return self._arrays.get(name)
-        word = self._record[name].item()
+        if field.hint is float or field.kind is Kind.TUPLE:
+            return self._record[name].item()
+        word = self._record_words[field.offset // 8]
         if field.kind is Kind.STRUCT:
             return _BY_ADDRESS.get(word)
         return bool(word) if field.hint is bool else word
 
-    def _store(self, name: str, value: Any) -> None:
-        field = fields_of(type(self))[name]
-        word = to_word(
-            value, field.hint, f"{type(self).__name__}.{name}" if self.layout is None else ""
-        )
+    def _store(self, name: str, field: Field, value: Any) -> None:
+        if field.hint is float:
+            self._record[name] = value
+            return
+        words, place, word = self._record_words, field.offset // 8, value
+        if field.kind is not Kind.SCALAR:
+            label = f"{type(self).__name__}.{name}" if self.layout is None else ""
+            word = to_word(value, field.hint, label)
         if field.kind is Kind.ARRAY:
             self._arrays[name] = value
         elif field.kind is Kind.STRUCT:  # kept by address, since kernels move them between fields
-            old = self._record[name].item()
-            if self._record.view(np.int64).tolist().count(old) == 1:  # no other field holds it
-                self._kept.pop(old, None)
+            if words[place] and words.tolist().count(words[place]) == 1:  # no other field holds it
+                self._kept.pop(words[place], None)
             self._kept[word] = value
-        self._record[name] = word
+        words[place] = int(word)
 
     if not TYPE_CHECKING:  # so that a misspelt field stays a type error
 
         def __getattr__(self, name):
-            if name not in fields_of(type(self)):
-                raise AttributeError(name)
-            return self._load(name)
+            if field := fields_of(type(self)).get(name):
+                return self._load(name, field)
+            raise AttributeError(name)
 
         def __setattr__(self, name, value):
-            if name in fields_of(type(self)):
-                self._store(name, value)
+            if field := fields_of(type(self)).get(name):
+                self._store(name, field, value)
             else:
                 super().__setattr__(name, value)
 

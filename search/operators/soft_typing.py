@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import numpy as np
 
 from sexpr.lower.scalar.dead_code import required_types, summary, tags_of
@@ -10,6 +12,7 @@ from sexpr.types import ANY
 from ..jit import Ints, Struct, kernel
 from ..trees.space import Space
 from ..trees.tree import Tree
+from .editing import Workshop
 
 
 class SoftTypes(Struct):
@@ -23,7 +26,6 @@ class SoftTypes(Struct):
     takes: Ints
     """For each opcode and slot, the types that its argument must have one of."""
     slots: int
-    stack: Ints
 
     def __init__(self, space: Space) -> None:
         functions = [symbol.function for symbol in space.vocabulary.symbols]
@@ -39,19 +41,21 @@ class SoftTypes(Struct):
             gives=table[:, 0].copy(),
             takes=table[:, 1:].flatten(),
             slots=slots,
-            stack=np.zeros(space.largest, np.int64),
         )
 
 
+soft_types_of = lru_cache(maxsize=16)(SoftTypes)
+
+
 @kernel
-def mismatches(types: SoftTypes, space: Space, tree: Tree) -> int:
+def mismatches(types: SoftTypes, shop: Workshop, tree: Tree) -> int:
     """How many of the program's arguments can never have the type that their slot wants."""
-    found = top = 0
+    space, stack, found, top = shop.space, shop.nodes, 0, 0
     for node in range(tree.end - 1 if types.is_needed else -1, tree.start - 1, -1):
         opcode = tree.pool.ops[node]
         for slot in range(space.ops[opcode].arity):
             top -= 1
-            found += types.stack[top] & types.takes[opcode * types.slots + slot] == 0
-        types.stack[top] = types.gives[opcode]
+            found += stack[top] & types.takes[opcode * types.slots + slot] == 0
+        stack[top] = types.gives[opcode]
         top += 1
     return found

@@ -145,7 +145,7 @@ def _choose(lexicase: _Groups, pool: Pool, rng: Random) -> int:
     for group in range(lexicase.groups):
         lexicase.survivors[group] = lexicase.heads[group]
     members = 0
-    for place in range(filter_by_cases(lexicase, pool, rng, lexicase.groups)):
+    for place in range(_filter_by_cases(lexicase, pool, rng, lexicase.groups)):
         members += lexicase.sizes[lexicase.survivors[place]]
     place, rank = 0, below(rng, members)
     while rank >= lexicase.sizes[lexicase.survivors[place]]:
@@ -165,7 +165,7 @@ def _forget_epsilons(lexicase: CaseFilter) -> None:
 
 
 @kernel
-def filter_by_cases(lexicase: CaseFilter, pool: Pool, rng: Random, count: int) -> int:
+def _filter_by_cases(lexicase: CaseFilter, pool: Pool, rng: Random, count: int) -> int:
     """Thin out the first `count` survivors until no case tells them apart; give how many remain."""
     if lexicase.has_bits:
         return _filter_by_misses(lexicase, pool, rng, count)
@@ -252,12 +252,3 @@ def _median(numbers: Floats, count: int) -> float:
                 left, right = left + 1, right - 1
         low, high = left if right < middle else low, right if middle < left else high
     return numbers[middle] if count else 0.0
-
-
-@kernel
-def fit_cases(lexicase: CaseFilter, cases: int) -> None:
-    """Filter on the first `cases` from now on, since the sample has grown."""
-    if cases != lexicase.cases:
-        lexicase.cases = cases
-        for case in range(0 if lexicase.has_bits else cases):
-            lexicase.order[case] = case

@@ -14,6 +14,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Self, TypeAlias
 
 from sexpr.errors import Error
@@ -103,7 +104,7 @@ class Settings:
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        return cls.read(read_one(Source(f"<{cls.noun}>", text)))
+        return cls.read(_read_spec(cls.noun, text))
 
     @classmethod
     def read(cls, node: Node) -> Self:
@@ -140,6 +141,11 @@ class Settings:
         else:
             words = [f"{keyword(key)} {_spelt(value)}" for key, value in given.items()]
         return f"({self.name} {' '.join(words)})" if given else self.name
+
+
+@lru_cache(maxsize=64)
+def _read_spec(noun: str, text: str) -> Node:
+    return read_one(Source(f"<{noun}>", text))
 
 
 def register(kind: type[Settings]) -> None:

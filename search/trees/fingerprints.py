@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..jit import Ints, Struct, kernel
-from ..jit.intrinsics import multiply_high, wrapping_add, wrapping_multiply
-from .tree import Tree
+from ..jit.intrinsics import four_shorts, multiply_high, wrapping_add, wrapping_multiply
+from .tree import Tree, size
 
 NO_SLOT = -1
 _EMPTY = 0
@@ -23,13 +23,16 @@ class Fingerprint(NamedTuple):
 
 @kernel
 def fingerprint(tree: Tree) -> Fingerprint:
-    low, high = 1, 2
-    for node in range(tree.start, tree.end):
-        op = tree.pool.ops[node]
-        low, high = stir(low ^ op, _ODD[0]), stir(high ^ op, _ODD[1])
-        if tree.pool.has_values and tree.pool.values[node]:
-            value = tree.pool.values[node]
-            low, high = stir(low ^ value, _ODD[1]), stir(high ^ value, _ODD[0])
+    low, high, pool = stir(size(tree), _ODD[0]), stir(size(tree), _ODD[1]), tree.pool
+    for node in range(tree.start, tree.end, 4):
+        absent = max(node + 4 - tree.end, 0)
+        ops = wrapping_multiply(four_shorts(pool.ops, node), 1 << 16 * absent)
+        low, high = stir(low ^ ops, _ODD[0]), stir(high ^ ops, _ODD[1])
+    for node in range(tree.start, tree.end if pool.has_values else 0):
+        place = wrapping_multiply(node - tree.start + 1, _ODD[0])
+        value = wrapping_add(pool.values[node], place)
+        low = wrapping_add(low, stir(value, _ODD[1]))
+        high = wrapping_add(high, stir(value, _ODD[0]))
     return Fingerprint(low, high)
 
 

@@ -274,6 +274,15 @@ def _gather(pool: Pool, source: Pool) -> None:
 
 
 @kernel
+def compact(pool: Pool, spare: Pool) -> None:
+    """Drop the nodes of members that were replaced, by way of an empty pool with room for all."""
+    _gather(spare, pool)
+    clear(pool)
+    _gather(pool, spare)
+    clear(spare)
+
+
+@kernel
 def drop_last(pool: Pool) -> None:
     pool.count -= 1
     pool.used = pool.members[pool.count].start

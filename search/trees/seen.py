@@ -7,7 +7,7 @@ from .fingerprints import Fingerprint, FingerprintTable, fingerprint, insert
 from .pool import Pool
 from .tree import program
 
-_SLOTS = 1 << 16
+_SLOTS = 1 << 14
 
 
 class Seen(FingerprintTable):

@@ -73,7 +73,7 @@ class Cases:
         """Every column by name, as `make_cases` and `pandas.DataFrame` take them."""
         return {name: self.column(name) for name in self.names}
 
-    @property
+    @cached_property
     def total_worst(self) -> float | None:
         """The error of a program that does its worst on every case, if that is known."""
         if self.worst is None:

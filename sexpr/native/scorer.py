@@ -51,6 +51,13 @@ class Scorer:
     def why_scalar(self) -> str | None:
         return why_scalar(Facts(self._job))
 
+    @cached_property
+    def mean_operation_size(self) -> float:
+        """The expressions that an inner node of a program runs, with its helpers inlined."""
+        facts = Facts(calling_job(self._problem))
+        sizes = [facts.inlined_size[each] for each in facts.operations if each.parameters]
+        return sum(sizes) / max(len(sizes), 1)
+
     def session(self, table: Table, largest: int) -> Session:
         """A session in which one thread can score any programs of up to `largest` nodes."""
         compiled = self._scoring.compiled

@@ -1,6 +1,6 @@
 """One climb: a small population with a program for each way of being wrong, under a size cap.
 
-    parent ← the better of two lexicase selections
+    parent ← the better of two lexicase selections, made anew after 12 children or a better one
     child ← one edit of the parent, within the cap, and not seen before in this climb
     if a member has the child's errors: the child replaces it if no larger, and sometimes if larger
     else: the child replaces the worst member
@@ -24,8 +24,8 @@ from ...jit import Floats, Ints, Struct, kernel
 from ...numeric.random import below, uniform
 from ...operators.editing import may_splice, splice
 from ...operators.moves import Moves, draw_move
-from ...operators.soft_typing import SoftTypes, mismatches
-from ...selection.lexicase import CaseFilter, filter_by_cases
+from ...operators.soft_typing import SoftTypes, mismatches, soft_types_of
+from ...selection.masks import CaseMasks, note_member, select_by_masks
 from ...trees.grammar import add_random
 from ...trees.pool import Member, Pool, case_errors, clear, drop_last, have_equal_rows, put
 from ...trees.seen import Seen, keep_if_new
@@ -33,6 +33,8 @@ from ...trees.tree import Tree, branch, cost, cost_of, program
 from .goals import WHOLE, Goals, add_for_goal, may_edit, nth_branch
 
 MEMBERS = 28
+_LITTER = 12
+"""The most children of one selected pair. Selecting costs more than scoring a cheap child."""
 _REDRAWS = 100
 _MISMATCHES_KEPT = 0.02
 """The share of edits that are kept although they give a primitive the wrong type."""
@@ -50,7 +52,14 @@ class Climb(Struct):
     """A population, and how it has fared since its last restart."""
 
     population: Pool
+    masks: CaseMasks
     losses: Floats
+    worst: int
+    """The member that has the greatest loss."""
+    parent: int
+    mate: int
+    litter: int
+    """How many more children those two members may have before others are selected."""
     is_graded: bool
     """Whether rows give credit for nearness, so that a loss is not the error."""
     least_costs: Ints
@@ -74,10 +83,14 @@ class Climb(Struct):
     """The editions of the sample and of the goals that the members were scored under."""
     work: int
     graded_work: int
+    most_hits: int
+    gained_at: int
+    """Its work when it last hit more cases than it had in any climb before."""
 
     def __init__(self, trial: Trial, is_free: bool) -> None:
         super().__init__(
             population=trial.pool(MEMBERS),
+            masks=CaseMasks(trial),
             losses=np.zeros(MEMBERS),
             least_costs=np.zeros(MEMBERS, np.int64),
             seen=Seen(),
@@ -88,7 +101,6 @@ class Climb(Struct):
 class Breeding(Struct):
     """What every climb makes its children with."""
 
-    lexicase: CaseFilter
     moves: Moves
     types: SoftTypes
     goals: Goals
@@ -97,9 +109,8 @@ class Breeding(Struct):
 
     def __init__(self, trial: Trial, goals: Goals) -> None:
         super().__init__(
-            lexicase=CaseFilter(trial, MEMBERS),
             moves=Moves(trial.space),
-            types=SoftTypes(trial.space),
+            types=soft_types_of(trial.space),
             goals=goals,
             solution_bound=math.inf if np.any(trial.problem.cases.tolerance) else 0.0,
         )
@@ -110,6 +121,7 @@ def forget(climb: Climb) -> None:
     """Empty the population, and let any program be tried again."""
     clear(climb.population)
     climb.seen.era += 1
+    climb.litter = 0
     climb.loss, climb.hits, climb.cost, climb.is_solved = math.inf, 0, 0, False
 
 
@@ -118,11 +130,12 @@ def add_candidate(breeding: Breeding, climb: Climb, trial: Trial) -> None:
     """Add a child to the batch or, where no new one can be made, a random program."""
     population = climb.population
     if population.count == 0 or not _add_child(breeding, climb, trial):
+        climb.litter = 0
         _add_newcomer(breeding, climb, trial)
     if climb.is_solved:
         trial.bound = breeding.solution_bound
     elif population.count == MEMBERS:
-        worst = climb.losses[_worst(climb)]
+        worst = climb.losses[climb.worst]
         trial.bound = worst / (1 - MOST_CREDIT) if climb.is_graded else worst
 
 
@@ -133,7 +146,7 @@ def _add_newcomer(breeding: Breeding, climb: Climb, trial: Trial) -> None:
         clear(shop.draft)
         add_random(shop, shop.fresh, shop.draft)
         is_small = cost_of(shop.draft, 0) <= climb.cap * shop.space.branches
-        if is_small and not mismatches(breeding.types, shop.space, program(shop.draft, 0)):
+        if is_small and not mismatches(breeding.types, shop, program(shop.draft, 0)):
             break
     add_for_goal(breeding.goals, shop, climb.goal, program(shop.draft, 0), trial.batch)
 
@@ -142,20 +155,21 @@ def _add_newcomer(breeding: Breeding, climb: Climb, trial: Trial) -> None:
 def _add_child(breeding: Breeding, climb: Climb, trial: Trial) -> bool:
     """Add a child of a selected parent. False if it seems to have none that is new."""
     population, shop, moves, batch = climb.population, trial.shop, breeding.moves, trial.batch
-    one, other = _select(breeding, climb, trial), _select(breeding, climb, trial)
-    is_better = climb.losses[one] <= climb.losses[other]
-    parent = program(population, one if is_better else other)
-    inherited = mismatches(breeding.types, shop.space, parent)
+    if climb.litter == 0:
+        _select_pair(climb, trial)
+    climb.litter -= 1
+    parent = program(population, climb.parent)
+    inherited = mismatches(breeding.types, shop, parent)
     for _ in range(_REDRAWS):
         shop.parent = _editable_part(breeding.goals, climb.goal, parent, trial)
         if draw_move(moves, shop):
-            shop.mate = program(population, _select(breeding, climb, trial))
+            shop.mate = program(population, climb.mate)
         clear(shop.draft)
         if not (moves.edit(moves, shop) and _is_within_cap(climb, parent, shop.cut, shop.graft)):
             continue
         if may_splice(shop, parent, shop.cut, shop.graft):
             splice(batch, parent, shop.cut, shop.graft)
-            found = mismatches(breeding.types, shop.space, program(batch, 0))
+            found = mismatches(breeding.types, shop, program(batch, 0))
             if found > inherited and uniform(trial.rng) >= _MISMATCHES_KEPT:
                 drop_last(batch)
             elif keep_if_new(climb.seen, batch):
@@ -184,12 +198,15 @@ def _is_within_cap(climb: Climb, parent: Tree, cut: Tree, graft: Tree) -> bool:
 
 
 @kernel
-def _select(breeding: Breeding, climb: Climb, trial: Trial) -> int:
-    lexicase, population = breeding.lexicase, climb.population
-    for member in range(population.count):
-        lexicase.survivors[member] = member
-    survivors = filter_by_cases(lexicase, population, trial.rng, population.count)
-    return lexicase.survivors[below(trial.rng, survivors)]
+def _select_pair(climb: Climb, trial: Trial) -> None:
+    """Make three lexicase selections: the mate, and two of which the better is the parent."""
+    for entrant in range(3):
+        chosen = select_by_masks(climb.masks, climb.population, trial.rng)
+        if entrant == 0:
+            climb.mate = chosen
+        elif entrant == 1 or climb.losses[chosen] < climb.losses[climb.parent]:
+            climb.parent = chosen
+    climb.litter = _LITTER
 
 
 @kernel
@@ -200,15 +217,17 @@ def take_in(climb: Climb, trial: Trial, scored: Pool, child: int) -> None:
     solves = member.hits == trial.sample.count and not member.abandoned
     if solves and not climb.is_solved:
         clear(climb.population)
-        _admit(climb, scored, child, loss)
+        _admit(climb, trial, scored, child, loss)
     elif solves:
         _compete(climb, 0, trial, scored, child)
     elif not (climb.is_solved or member.abandoned):
         twin = _twin_of(climb.population, scored, child)
         if twin < 0:
-            _admit(climb, scored, child, loss)
+            _admit(climb, trial, scored, child, loss)
         else:
             _compete(climb, twin, trial, scored, child)
+    if member.hits > climb.most_hits:
+        climb.most_hits, climb.gained_at = member.hits, climb.work
     nodes = cost_of(scored, child)
     if _is_progress(climb, member, loss, nodes, solves):
         climb.loss, climb.cost, climb.is_solved = loss, nodes, solves
@@ -266,15 +285,19 @@ def _drift(climb: Climb) -> float:
 
 
 @kernel
-def _admit(climb: Climb, scored: Pool, child: int, loss: float) -> None:
+def _admit(climb: Climb, trial: Trial, scored: Pool, child: int, loss: float) -> None:
     population = climb.population
     place = population.count
     if place == MEMBERS:
-        place = _worst(climb)
+        place = climb.worst
         if loss > climb.losses[place]:
             return
+    if loss < climb.losses[climb.parent] or place == climb.parent or population.count == 0:
+        climb.litter = 0
     put(population, place, scored, child)
     climb.losses[place], climb.least_costs[place] = loss, cost_of(scored, child)
+    climb.worst = _worst(climb)
+    note_member(climb.masks, population, place, trial.sample.count)
 
 
 @kernel

@@ -53,7 +53,7 @@ class Goals(Struct):
         each["error"] = math.inf
         calls = (
             [part.branch for part in walk(symbol.function.body) if isinstance(part, RunBranch)]
-            for symbol in vocabulary.symbols
+            for symbol in (vocabulary.symbols if count > 1 else ())
         )
         super().__init__(
             each=each,
@@ -68,12 +68,11 @@ class Goals(Struct):
 
 def _is_separable(trial: Trial) -> bool:
     """Whether there are several outputs whose expected values, taken for a program's, solve it."""
-    problem, pool = trial.problem, trial.space.pool(1)
-    outputs = len(problem.checked.separable_outputs)
+    problem, outputs = trial.problem, len(trial.problem.checked.separable_outputs)
     if not outputs or problem.calls_python or problem.checked.scoring.open_ended:
         return False
     cases = problem.cases.take(slice(0, None, -(-len(problem.cases) // 1_000)))
-    _add_any(trial.shop, pool)
+    _add_any(trial.shop, pool := trial.space.pool(1))
     session = problem.scorer.session(cases.table, pool.used)
     [score] = session.load([pool.nodes(0)])
     session.set(focus=outputs + 1)

@@ -4,7 +4,8 @@ A short program is likelier to be the one that was meant, and is found fastest u
 leaves little room for anything else. The right cap is unknown, so each gets a share of the work.
 
     repeat:
-        if the free climb has had under a fifth of the work (half, while it is alive):
+        if the free climb has had under a fifth of the work (half, while it is alive,
+                and all of it for as long as it keeps gaining cases):
             go on with it: its cap starts small and rises with every candidate
         else:
             cap ← the one of 16, 22, 29 and 39 that is furthest behind its share
@@ -32,8 +33,7 @@ from ...engine.sample import redraw
 from ...engine.trial import Trial, add_newcomer, fit_rows, has_arrivals
 from ...engine.work import SECOND
 from ...jit import Floats, Steps, coroutine, kernel
-from ...selection.lexicase import fit_cases
-from ...trees.pool import UNSCORED, Pool, add, clear, has_room
+from ...trees.pool import UNSCORED, Pool, add, clear, compact, has_room
 from ...trees.tree import cost_of, program
 from .climb import MEMBERS, Breeding, Climb, add_candidate, forget, take_in
 from .goals import WHOLE, Goals, add_assembled, add_for_goal, find_callers, is_better, note_score
@@ -41,13 +41,17 @@ from .goals import WHOLE, Goals, add_assembled, add_for_goal, find_callers, is_b
 _CAPS, _FIRST_CAP, _CAP_RATIO = 4, 16.0, 1.35
 _SHARE_RATIO = 1.2
 """Each cap gets this many times the work of the next one."""
-_FREE_CAP, _FREE_GROWTH = 14.0, 0.15
+_FREE_CAP, _FREE_GROWTH = 18.0, 0.04
 """The free climb's first cap, and what each candidate adds to it."""
-_FREE_SHARE, _FREE_TURN = 0.25, SECOND
-"""Its work beside that of the capped climbs, and the most by which it may get ahead of them."""
-_TRIES, _GRACE = 1.8, 0.8
+_FREE_SHARE = 0.25
+"""Its work beside that of the capped climbs, once it has stalled."""
+_FREE_TURN, _FREE_LEAD = SECOND // 500, 2.0
+"""It may get ahead of them by this much work, or to this multiple of its work at its last gain."""
+_TRIES, _GRACE = 1.8, 0.5
 """A climb's patience is this many tries for each symbol and node, plus this share of its rise."""
 _FREE_TRIES, _FREE_GRACE, _FREE_WARM_UP, _FREE_NODES = 1.0, 1.0, 700, 20
+_SPARE = 4
+"""The batch has room for this many more programs than a climb, which is compacted through it."""
 _WHOLE_WEIGHT = 4
 """An output that is searched for on its own gets this many times the work of the whole."""
 
@@ -77,7 +81,7 @@ class Schedule(Routine):
         goals, first, second = Goals(trial), Climb(trial, False), Climb(trial, True)
         super().__init__(
             trial,
-            MEMBERS,
+            MEMBERS + _SPARE,
             propose=_propose,
             population=first.population,
             breeding=Breeding(trial, goals),
@@ -93,10 +97,17 @@ class Schedule(Routine):
 
 @kernel
 def _propose(state: Schedule, trial: Trial) -> bool:
-    room = 2 * trial.shop.space.largest
-    is_roomy = has_room(state.running.population, MEMBERS * room)
-    is_roomy &= has_room(state.waiting.population, MEMBERS * room)
-    if not (is_roomy and has_room(trial.batch, MEMBERS * room)):
+    room, first, second = (
+        2 * trial.shop.space.largest,
+        state.running.population,
+        state.waiting.population,
+    )
+    is_roomy = has_room(trial.batch, max(first.used, second.used) + room)
+    for population in (first, second):
+        if is_roomy and not has_room(population, room):
+            compact(population, trial.batch)
+            is_roomy = has_room(population, room)
+    if not is_roomy:
         return False
     _search(state, trial)
     return True
@@ -211,7 +222,9 @@ def _take_in_batch(state: Schedule, trial: Trial) -> bool:
 @kernel
 def _is_turn_over(state: Schedule, trial: Trial) -> bool:
     climb = state.running
-    is_far_ahead = climb.is_free and climb.work > state.waiting.work + _FREE_TURN
+    allowed = max(_FREE_LEAD * climb.gained_at, state.waiting.work) + _FREE_TURN
+    may_go_on = climb.is_solved or climb.age < _FREE_WARM_UP
+    is_far_ahead = climb.is_free and not may_go_on and climb.work > allowed
     return trial.sample.is_refuted or is_far_ahead or _has_stalled(state, climb)
 
 
@@ -241,9 +254,8 @@ def _choose_climb(state: Schedule, trial: Trial) -> None:
     capped = state.waiting if state.running.is_free else state.running
     is_interrupted = state.running.sample_edition != trial.sample.edition and state.running.age > 0
     if _is_outdated(state, free) and goals.each[free.goal].is_solved and free.age > 0:
-        free.work = capped.work = free.graded_work = capped.graded_work = (
-            0  # a new solution is first shrunk
-        )
+        free.work = capped.work = 0  # a new solution is first shrunk
+        free.graded_work = capped.graded_work = free.gained_at = 0
     if not is_interrupted and _is_due(state, free, capped) != state.running.is_free:
         state.running, state.waiting = state.waiting, state.running
         state.population = state.running.population
@@ -321,6 +333,5 @@ def _neediest_goal(goals: Goals) -> int:
 def _redraw(state: Schedule, trial: Trial) -> None:
     """Draw a new sample, which may be larger than the last."""
     redraw(trial.sample, trial.rng)
-    fit_cases(state.breeding.lexicase, trial.sample.count)
     for pool in (trial.batch, state.scored, state.running.population, state.waiting.population):
         fit_rows(trial, pool)

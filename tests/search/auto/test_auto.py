@@ -76,8 +76,9 @@ def test_a_good_start_shortens_the_search():
     half = "(if a0 (if a1 d3 d1) (if a1 d2 d0))"
 
     def effort(**start):
-        runs = (search.run(problem_named("mux11"), seed=seed, **start) for seed in range(5))
-        return sum(result.processed for result in runs)
+        problem, first = problem_named("mux11"), "(auto :simplify false)"
+        runs = (search.run(problem, first, seed=seed, **start) for seed in range(21))
+        return sorted(result.solved_at for result in runs)[10]
 
     assert effort(start=[f"(if a2 (if a0 (if a1 d7 d5) d4) {half})"]) < effort() / 2
 

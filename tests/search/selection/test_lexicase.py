@@ -7,13 +7,15 @@ import pytest
 import sexpr
 from sexpr import search
 from sexpr.search.engine.trial import Detail
+from sexpr.search.jit import Ints, kernel
 from sexpr.search.numeric.random import Random
+from sexpr.search.selection.masks import CaseMasks, note_member, select_by_masks
 from sexpr.search.trees.pool import Pool
 from tests.search.problems import problem_named
 from tests.search.selection.test_selection import DRAWS, tally
 
 
-def shares(selection, errors, detail):
+def pool_of(errors, detail):
     members, cases = errors.shape
     pool = Pool(members, 1, False, detail.words(cases))
     pool.count = members
@@ -22,6 +24,11 @@ def shares(selection, errors, detail):
         pool.rows.view(np.uint8).reshape(members, -1)[:, : bits.shape[1]] = bits
     else:
         pool.rows[:] = errors.ravel().view(np.int64)
+    return pool
+
+
+def shares(selection, errors, detail):
+    (members, cases), pool = errors.shape, pool_of(errors, detail)
     trial = SimpleNamespace(detail=detail, sample=SimpleNamespace(count=cases, capacity=cases))
     counts = np.zeros(members, np.int64)
     tally(selection.build(trial, members), pool, Random(1), counts)
@@ -49,6 +56,31 @@ def test_lexicase_gives_the_chances_of_its_definition(detail, seed):
     errors = rng.integers(2 if detail is Detail.MISSES else 3, size=(7, 5)).astype(float)
     errors = errors[rng.integers(7, size=12)]  # with twins
     assert shares(search.Lexicase(), errors, detail) == by_definition(errors, np.zeros(5))
+
+
+@kernel
+def tally_by_masks(masks: CaseMasks, pool: Pool, rng: Random, counts: Ints) -> None:
+    for _ in range(DRAWS):
+        counts[select_by_masks(masks, pool, rng)] += 1
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("detail", [Detail.MISSES, Detail.ERRORS])
+def test_masks_give_the_same_chances_after_members_are_replaced(detail, seed):
+    rng, cases = np.random.default_rng(seed), 150
+    errors, disputed = np.ones((12, cases)), rng.choice(cases, 5, replace=False)
+    sample = SimpleNamespace(capacity=cases)
+    masks = CaseMasks(
+        SimpleNamespace(detail=detail, has_bits=detail is Detail.MISSES, sample=sample)
+    )
+    count = 0
+    for member in [*range(12), *rng.integers(12, size=20).tolist()]:
+        errors[member, disputed] = rng.integers(2 if detail is Detail.MISSES else 9, size=5)
+        count = max(member + 1, count)
+        note_member(masks, pool := pool_of(errors[:count], detail), member, cases)
+    counts = np.zeros(12, np.int64)
+    tally_by_masks(masks, pool, Random(1), counts)
+    assert counts / DRAWS == by_definition(errors[:, disputed], np.zeros(5))
 
 
 def test_cases_count_alike_in_every_word_of_bits():
