@@ -128,8 +128,15 @@ def fit(
     draft = columns.draft
     draft.operators = choose_operators(draft.is_regression, operators, function, without)
     draft.loss = loss_expression(loss, draft.is_regression, columns.has_zero_targets)
+    trained = round(round(1 - holdout, 9) * columns.rows)
+    if not trained:
+        raise sexpr.Error(f"--holdout {holdout} leaves none of {columns.rows:,} rows to fit")
+    notices = list(columns.notices())
+    if holdout and trained == columns.rows:
+        holdout = 0
+        notices.append("Held out no row, as there are too few.")
     path, problem = _save_problem(table, draft, encoding, holdout, save)
-    for notice in columns.notices():
+    for notice in notices:
         err.print(printable(notice))
     settings = partial(
         search,

@@ -57,6 +57,8 @@ class Choices:
 @dataclass
 class InferredColumns:
     draft: Draft
+    rows: int
+    """How many rows take part."""
     read_as: dict[str, str] = field(default_factory=dict)
     """What each column of the draft was taken to hold, in words."""
     left_out: dict[str, str] = field(default_factory=dict)
@@ -207,7 +209,7 @@ class _Table:
         draft = Draft(
             target, [name for name in kinds if name not in self.needed], {}, weights=weights
         )
-        found = InferredColumns(draft, left_out=self._left_out())
+        found = InferredColumns(draft, int(plan.kept.sum()), left_out=self._left_out())
         for name, kind in kinds.items():
             found.read_as[name] = "the weights" if name == weights else str(kind)
             draft.types[name] = STRING if isinstance(kind, Labels) else kind.type

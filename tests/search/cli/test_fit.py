@@ -194,6 +194,13 @@ def test_a_gap_in_dates_is_filled_with_a_date(sexpr):
     assert fit(sexpr, "--missing", "day=15/2/2020")[1].column("day").tolist() == [0, 2, 10]
 
 
+def test_a_tiny_table_has_no_holdout(sexpr):
+    save("xy", [(1, 2.5), (2, ""), (3, 7.5)])
+    outcome = sexpr("fit", "t.csv", "--target", "y", *QUICK)
+    assert "Held out no row" in outcome.err
+    assert (outcome.json["cases"], "holdout" in outcome.json) == (2, False)
+
+
 def test_repeated_measurements_draw_no_warning(sexpr):
     save("xy", [(k % 4, k / 3) for k in range(12)])
     outcome = sexpr("fit", "t.csv", "--target", "y", "--budget", 50)
@@ -254,6 +261,7 @@ def test_each_loss_has_its_meaning(sexpr, loss, error):
         (["--missing", "x=median"], "or a value"),
         (["--weights", "x"], "row 2, column x: a weight is 0 or more"),
         (["--target", "x"], "one --target"),
+        (["--holdout", "0.99"], "leaves none of 8 rows"),
         (["--weights", "y"], "y can be only one of the target, the weights"),
         (["--without", "erf"], "`erf` cannot be left out"),
         (["--function", "(sin"], "in the operator"),
