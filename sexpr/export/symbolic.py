@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import math
+import re
 import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -18,7 +19,7 @@ from sympy.printing.str import StrPrinter
 from ..builtins import Trait
 from ..errors import Error
 from ..typed.expressions import Variable
-from ..types import BOOL, FLOAT, INT, Type
+from ..types import BOOL, FLOAT, INT, Enumeration, Type
 from . import sympy_functions
 from .arrays import parts_at
 from .formula import Term, formulas
@@ -70,6 +71,10 @@ def to_sympy(program: Program, plain: Collection[int]) -> Any:
     def convert(term: Term, wrapped: bool = True) -> Any:
         if not term.operands:
             return _leaf(term)
+        if term.has(Trait.EQUALITY) and (labels := _numerals(term.operands[0])):
+            place = term.operands[1].value
+            if isinstance(place, int) and 0 <= place < len(labels):
+                return _operate(term, [_symbol(term.operands[0]), sympy.Integer(labels[place])])
         inner_wrapped = term.type != INT or not term.has(Trait.MODULAR)
         operands = [convert(each, inner_wrapped) for each in term.operands]
         if term in unprotected and not operands[1].is_number:
@@ -152,10 +157,25 @@ class _TooSlow(BaseException):
     """sympy has made too many calls. This is not an Exception, which sympy would catch."""
 
 
+def _numerals(term: Term) -> list[int]:
+    """If it is an input whose labels are all whole numbers, those. Its symbol stands for them."""
+    type_ = term.value.declared if isinstance(term.value, Variable) else None
+    members = type_.members if isinstance(type_, Enumeration) else ()
+    are_numbers = all(re.fullmatch("0|-?[1-9][0-9]{0,17}", member) for member in members)
+    return list(map(int, members)) if are_numbers else []
+
+
+def _symbol(term: Term) -> Any:
+    assert isinstance(term.value, Variable)
+    kinds: dict[Type, dict[str, bool]] = {INT: {"integer": True}, FLOAT: {"real": True}}
+    return sympy.Symbol(term.value.name, **kinds.get(term.type, {}))
+
+
 def _leaf(term: Term) -> Any:
     if isinstance(term.value, Variable):
-        kinds: dict[Type, dict[str, bool]] = {INT: {"integer": True}, FLOAT: {"real": True}}
-        return sympy.Symbol(term.value.name, **kinds.get(term.type, {}))
+        symbol = _symbol(term)
+        places = [(place, sympy.Eq(symbol, label)) for place, label in enumerate(_numerals(term))]
+        return Piecewise(*places, (-1, True)) if places else symbol
     if isinstance(term.value, float):
         return double(term.value)
     return sympy.sympify(term.value, strict=True)

@@ -264,3 +264,14 @@ def test_simple_exponents_are_exact():
     x, z = sympy.symbols("x z", real=True)
     formula = to_sympy(sexpr.loads(FLOATS).parse("x^2 + z^(1/3) + x^0.3333"))
     assert formula == x**2 + sympy.cbrt(z) + x**0.3333
+
+
+def test_an_input_whose_labels_are_numbers_takes_those_numbers():
+    problem = sexpr.loads(
+        """(type Store (enum |7| |3|)) (input s Store) (main Float)
+        (primitive (is-3) Float (if (= s |3|) 1.0 0.0)) (primitive (place) Float (float s))"""
+    )
+    s = sympy.Symbol("s", integer=True)
+    assert to_sympy(problem.parse("(is-3)")).atoms(sympy.Eq) == {sympy.Eq(s, 3)}
+    for program in map(problem.parse, ["(is-3)", "(place)"]):
+        assert [float(read_back(program).subs(s, k)) for k in (7, 3)] == [program(7), program(3)]
