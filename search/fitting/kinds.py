@@ -203,8 +203,9 @@ def _all_labels(cells: Iterable[str]) -> Labels:
 
 
 def _times(cells: Cells) -> Times | None:
-    sample = list(islice(cells.filled(), CHUNK))
-    formats = likely_formats(sample) if sample else []
+    if not likely_formats([next(cells.filled(), "")]):  # spares reading rows for each text column
+        return None
+    formats = likely_formats(sample := list(islice(cells.filled(), CHUNK)))
     if len(formats) > 1 and len(formats := narrowed(formats, cells.filled())) > 1:
         choices = " or ".join(f'--type "{cells.name}={each}"' for each in formats)
         raise Error(

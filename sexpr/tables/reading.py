@@ -179,7 +179,9 @@ class TableReader:
         # Spreadsheets separate with semicolons exactly where the comma marks decimals.
         usual = "," if sheet.header.separator == ";" and sheet.header.named > 1 else "."
         usual = self._usual_mark or usual
-        if usual == "." and not re.search(r',\d[^,"\n]*"' if by_commas else r",\d", sheet.text):
+        in_a_cell = r',\d[^,"\n]*"' if by_commas else r",\d"
+        may_hold_commas = not by_commas or '"' in sheet.text
+        if usual == "." and not (may_hold_commas and re.search(in_a_cell, sheet.text)):
             return Mark(".", is_certain=True)
         places = [k for k in self.places.values() if k not in self.others]
         if self.legacy:  # enums had a say too
