@@ -25,14 +25,28 @@ def in_a_new_process(function: Callable[..., Any], *arguments: object) -> Any:
         return process.submit(function, *arguments).result()
 
 
-def run_for(problem: Any, seconds: float, seed: int) -> tuple[Any, float]:
-    """What `auto` gives under a time limit, here one of CPU time, and the time that it took."""
+def regression_problem(inputs: list[str]) -> Any:
+    """The problem that `sexpr fit` states for columns of numbers, the last being `target`."""
+    from sexpr.search.fitting.drafting import Draft, declarations, load_draft
+    from sexpr.types import FLOAT
+
+    draft = Draft("target", inputs, dict.fromkeys([*inputs, "target"], FLOAT))
+    return load_draft(declarations(draft), "regression")
+
+
+def run_for(problem: Any, seconds: float, seed: int, settle: bool = False) -> tuple[Any, float]:
+    """What `search.run` gives under a limit, here one of CPU time, and the time that it took."""
     from sexpr.search import Search
     from sexpr.search.parallel.plan import SEARCHING_SHARE
 
+    def spent() -> float:
+        return time.process_time() - began
+
     search, began = Search(problem, seed=seed), time.process_time()
-    search.advance(pause=lambda: time.process_time() - began > SEARCHING_SHARE * seconds)
-    return search.result("seconds"), time.process_time() - began
+    search.advance(
+        pause=lambda: spent() > SEARCHING_SHARE * seconds or (settle and search.has_settled)
+    )
+    return search.result("seconds", seconds=seconds - spent()), spent()
 
 
 def peak_bytes() -> int:

@@ -1,16 +1,16 @@
-"""How many known laws `SymbolicRegressor`'s problem recovers, with its default operators.
+"""How many known laws `sexpr fit` recovers, with its default operators.
 
     pip install '.[sympy]'
-    python -m benchmarks.laws DATA [SET...] [--noise SHARE]... [--seconds S] [--seed N] [--every K]
+    python -m benchmarks.laws DATA [SET...] [--noise SHARE]... [--seconds S] [--seed N] [--rows N]
 
 DATA holds `feynman.csv` and `feynman-bonus.csv`, Udrescu and Tegmark's tables of formulas and
 ranges, and the folder `strogatz`, from lacava/ode-strogatz. The set `textbook` is in `laws.txt`. A
-SET may also be the name of one law. `--every K` takes each K-th law.
+SET may also be the name of one law.
 
-Each law gets up to 500 rows, with normal noise that is a share of the target's root mean square,
-and one core for the CPU time given. The rule is SRBench's (La Cava and others 2021): once floats
-are rounded to three decimals, sympy must simplify the difference or the ratio of the formula and
-the law to a constant. Inputs that are positive in the data are declared so.
+Each law gets 500 rows (Strogatz's have 400), with normal noise that is a share of the target's root
+mean square, and one core for up to the CPU time given. The rule is SRBench's (La Cava and others
+2021): once floats are rounded to three decimals, sympy must simplify the difference or the ratio of
+the formula and the law to a constant. Inputs that are positive in the data are declared so.
 """
 
 import csv
@@ -22,11 +22,8 @@ from typing import NamedTuple
 import numpy as np
 import sympy
 
-from benchmarks.harness import command_line, run_for
-from sexpr.search.fitting.drafting import Draft, declarations, load_draft
-from sexpr.types import FLOAT
+from benchmarks.harness import command_line, regression_problem, run_for
 
-ROWS = 500
 STROGATZ = {
     "bacres1": "20 - x - x*y/(1 + 0.5*x**2)",
     "bacres2": "10 - x*y/(1 + 0.5*x**2)",
@@ -65,13 +62,13 @@ class Law(NamedTuple):
             return sympy.lambdify(symbols, expression)(*self.inputs.values())
 
 
-def drawn(set_, name, text, ranges, seed):
+def drawn(set_, name, text, ranges, seed, rows):
     rng = np.random.default_rng([seed, zlib.crc32(name.encode())])
-    inputs = {each: rng.uniform(float(low), float(high), ROWS) for each, low, high in ranges}
+    inputs = {each: rng.uniform(float(low), float(high), rows) for each, low, high in ranges}
     return Law(set_, name, text, inputs)
 
 
-def laws(folder, seed):
+def laws(folder, seed, rows):
     for table in ("feynman.csv", "feynman-bonus.csv"):
         with open(folder / table, encoding="utf-8-sig", newline="") as file:
             for row in filter(lambda row: row["Formula"], csv.DictReader(file)):
@@ -79,13 +76,14 @@ def laws(folder, seed):
                     [row[f"v{k}_{part}"] for part in ("name", "low", "high")] for k in range(1, 11)
                 )
                 used = [each for each in ranges if each[0]]
-                yield drawn("feynman", row["Filename"], row["Formula"], used, seed)
+                yield drawn("feynman", row["Filename"], row["Formula"], used, seed, rows)
     for name, text in STROGATZ.items():
         _, x, y = np.loadtxt(folder / "strogatz" / f"d_{name}.txt", delimiter=",", skiprows=1).T
         yield Law("strogatz", name, text, {"x": x, "y": y})
     for line in Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines():
         name, text, ranges = re.split(r"\s*\|\s*", line)
-        yield drawn("textbook", name, text, [each.split() for each in ranges.split(",")], seed)
+        used = [each.split() for each in ranges.split(",")]
+        yield drawn("textbook", name, text, used, seed, rows)
 
 
 def rounded(expression):
@@ -112,10 +110,8 @@ def attempt(law, noise, seconds, seed):
     clean = law.values(law.parse(law.text))
     rng = np.random.default_rng([seed, zlib.crc32(law.name.encode()), 1])
     targets = clean + rng.normal(0, noise * np.sqrt(np.mean(clean**2)), len(clean))
-    columns = law.inputs | {"target": targets}
-    draft = Draft("target", [*law.inputs], dict.fromkeys(columns, FLOAT))
-    problem = load_draft(declarations(draft), law.name).with_cases(columns)
-    result, spent = run_for(problem, seconds, seed)
+    problem = regression_problem([*law.inputs]).with_cases(law.inputs | {"target": targets})
+    result, spent = run_for(problem, seconds, seed, settle=True)
     return result.program.infix(), spent
 
 
@@ -126,12 +122,13 @@ def main():
     parser.add_argument("--noise", type=float, action="append")
     parser.add_argument("--seconds", type=float, default=10.0)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--every", type=int, default=1)
+    parser.add_argument("--rows", type=int, default=500)
     options = parser.parse_args()
-    chosen = [law for law in laws(options.data, options.seed) if {*law[:2]} & {*options.sets}]
     for noise in options.noise or [0.0, 0.01, 0.1]:
         outcomes = {}
-        for law in chosen[:: options.every]:
+        for law in laws(options.data, options.seed, options.rows):
+            if {law.set, law.name}.isdisjoint(options.sets):
+                continue
             formula, spent = attempt(law, noise, options.seconds, options.seed)
             is_right = is_recovered(law, formula)
             outcomes.setdefault(law.set, []).append((is_right, spent))

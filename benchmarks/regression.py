@@ -1,10 +1,11 @@
-"""Held-out R² of `auto` beside pyoperon and gplearn, at equal CPU time and a size cap of 50.
+"""Held-out R² of `auto` beside its peers and least squares, at equal CPU time and a size cap of 50.
 
     pip install '.[peers]'
     python -m benchmarks.regression DATA [TABLE...] [--seeds N] [--seconds S] [--library NAME]...
 
 DATA is a folder of CSV files with a header and the target last. Each seed holds out a new random
-quarter of the rows. All get + - * /, and the square root and the log of an absolute value.
+quarter of the rows. `auto` has the operators of `sexpr fit`. The peers get + - * /, and the square
+root and the log of an absolute value.
 
 Operon has its constant tuning on, and counts `weight * input` as one node and its linear scaling
 as none; the size shown counts them as we do. `pyoperon-plain` gets the cap of 24 that brings that
@@ -21,35 +22,25 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
 
-import sexpr
-from benchmarks.harness import command_line
-from sexpr import search
+from benchmarks.harness import command_line, regression_problem, run_for
 
 CAP = 50
-PRIMITIVES = f"""
-(output y Float)
-(use Float + - * %)
-(primitive (sqrt-abs (a Float)) Float (sqrt (abs a)))
-(primitive (log-abs (a Float)) Float (log (abs a)))
-(ephemeral constant Float (normal 0.0 3.0))
-(limits :size {CAP})
-"""
 
 # Each fitter gives (a function that predicts, its size, the CPU seconds that the fit took).
 
 
 def fit_auto(x, y, seed, seconds):
-    names = " ".join(f"x{column}" for column in range(x.shape[1]))
-    problem = sexpr.loads(f"(input {names} Float)" + PRIMITIVES).with_cases((x, y))
-    search.run(problem, budget=1_000, seed=0)  # compiles it
-    began = time.process_time()
-    result = search.run(
-        problem,
-        budget=10**12,
-        seed=seed,
-        progress=lambda _: time.process_time() - began > 0.97 * seconds,  # the rest is to simplify
-    )
-    return lambda x: result.program(*x.T), result.program.size, time.process_time() - began
+    problem = regression_problem([f"x{column}" for column in range(x.shape[1])])
+    result, spent = run_for(problem.with_cases((x, y)), seconds, seed)
+    return lambda x: result.program(*x.T), result.program.size, spent
+
+
+def fit_linear(x, y, seed, seconds):
+    def padded(x):
+        return np.column_stack([x, np.ones(len(x))])
+
+    weights = np.linalg.lstsq(padded(x), y, rcond=None)[0]
+    return lambda x: padded(x) @ weights, 4 * x.shape[1] + 1, 0.0
 
 
 def fit_pyoperon(x, y, seed, seconds, cap=CAP):
@@ -95,6 +86,7 @@ def fit_gplearn(x, y, seed, seconds):
 
 FITTERS = {
     "auto": fit_auto,
+    "linear": fit_linear,
     "pyoperon": fit_pyoperon,
     "pyoperon-plain": partial(fit_pyoperon, cap=24),
     "gplearn": fit_gplearn,

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from ..results.result import Result
 
 SECONDS = 10.0
-"""How long to search when neither a budget nor a time is given."""
+"""The longest to search when neither a budget nor a time is given."""
 
 
 def fit(
@@ -138,12 +138,14 @@ def fit(
     path, problem = _save_problem(table, draft, encoding, holdout, save)
     for notice in notices:
         err.print(printable(notice))
+    has_limit = budget is not None or seconds is not None
     settings = partial(
         search,
         problem,
         strategy,
         budget=budget,
-        seconds=SECONDS if budget is None and seconds is None else seconds,
+        seconds=seconds if has_limit else SECONDS,
+        settle=not has_limit,
         seed=seed,
         start=[read_program(problem, program) for program in start or ()],
         workers=workers,

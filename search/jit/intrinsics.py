@@ -70,6 +70,12 @@ def count_ones(builder: Any, bits: Any) -> Any:
     return builder.ctpop(bits)
 
 
+@intrinsic(float, gives=float)
+def floor(builder: Any, number: Any) -> Any:
+    """As a float. `math.floor` overflows an int, and numpy's is slow to compile."""
+    return builder.call(builder.module.declare_intrinsic("llvm.floor", [number.type]), [number])
+
+
 @intrinsic(float, gives=int)
 def bits_of(builder: Any, number: Any) -> Any:
     return builder.bitcast(number, _INT)

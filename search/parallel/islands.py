@@ -78,6 +78,10 @@ class Islands:
         return sum(island.processed for island in self._islands)
 
     @property
+    def has_settled(self) -> bool:
+        return all(island.has_settled for island in self._islands)
+
+    @property
     def stopped(self) -> Stop | None:
         if self._behind(self._budget or MOST):
             return None

@@ -19,8 +19,15 @@ _GRACE = 0.2
 
 
 class Monitor:
-    def __init__(self, search: AnySearch, seconds: float | None, progress: Report | None) -> None:
+    def __init__(
+        self,
+        search: AnySearch,
+        seconds: float | None,
+        progress: Report | None,
+        settle: bool = False,
+    ) -> None:
         require_progress(progress)
+        self._settle = settle
         self._search, self._seconds, self._progress = search, seconds or math.inf, progress
         self._searching = self._seconds * (SEARCHING_SHARE if search.needs_finishing else 1.0)
         self._grace = min(_GRACE, self._seconds / 50)
@@ -60,6 +67,8 @@ class Monitor:
         now = self._search.seconds
         if now >= self._searching:
             self.has_halted, self.reason = True, "seconds"
+        elif self._settle and self._search.has_settled:
+            self.has_halted, self.reason = True, "settled"
         elif self._progress and now >= self._report_at and (report := self._search.progress()):
             self._report_at = now + _REPORT_EVERY
             self.has_halted = bool(self._progress(report))

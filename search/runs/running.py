@@ -25,6 +25,7 @@ def run(
     seconds: float | None = None,
     seed: int | None = None,
     stop: bool = True,
+    settle: bool = False,
     start: Program | str | Iterable[Program | str] = (),
     workers: int | None = None,
     islands: int | None = None,
@@ -36,6 +37,7 @@ def run(
     """Search until the problem is solved, `budget` candidates are processed or `seconds` pass.
 
     With neither limit, both are the strategy's. `stop=False` goes on after a solution.
+    `settle` ends a search for a formula sooner, once it expects no better one.
     `start` gives programs to try first. `progress` is called about ten times a second, and stops
     the search by returning true. `compiling` is called before any native code is compiled, which
     takes some seconds, once for each user. Ctrl-C raises `Interrupted`, which holds the result.
@@ -67,7 +69,7 @@ def run(
             seconds=seconds,
         )
         with begin(problem, plan, workers, executor) as search:
-            monitor = Monitor(search, seconds, progress)
+            monitor = Monitor(search, seconds, progress, bool(settle))
             if out is None:
                 return monitor.finish()
             from .saving import keep_run

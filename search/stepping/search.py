@@ -119,6 +119,11 @@ class Search:
         return "settled" if self._work and trial.has_settled else None
 
     @property
+    def has_settled(self) -> bool:
+        """Whether the strategy expects no more progress. It may be asked while the search runs."""
+        return self.trial.has_settled
+
+    @property
     def population(self) -> Population:
         """The last whole generation, or a walk's current program."""
         self.trial.state.update_population()

@@ -83,12 +83,12 @@ builtin(
 )
 
 
-@_function(applied(r"\sin"), "(cos a)", traits=Trait.ODD)
+@_function(applied(r"\sin"), "(cos a)", traits=Trait.ODD, algebra=Algebra.SINE)
 def sin(x: float) -> float:
     return math.nan if math.isinf(x) else math.sin(x)
 
 
-@_function(applied(r"\cos"), "(- (sin a))", traits=Trait.EVEN)
+@_function(applied(r"\cos"), "(- (sin a))", traits=Trait.EVEN, algebra=Algebra.COSINE)
 def cos(x: float) -> float:
     return math.nan if math.isinf(x) else math.cos(x)
 

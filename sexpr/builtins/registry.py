@@ -54,6 +54,8 @@ class Algebra(Enum):
     SQUARE_ROOT = auto()
     EXPONENTIAL = auto()
     LOGARITHM = auto()
+    SINE = auto()
+    COSINE = auto()
 
 
 @dataclass(frozen=True, eq=False)

@@ -69,6 +69,47 @@ def test_a_close_approximation_does_not_end_the_search():
     assert formula(problem, start=series, budget=4 * BUDGET) == "c*exp(a*b)"
 
 
+def test_a_steep_power_law_is_not_taken_for_a_wild_swing():
+    a, b, c, d, e = np.exp(np.random.default_rng(1).uniform(-1, 1, (5, 300)))
+    problem = table(a=a, b=b, c=c, d=d, e=e, y=noisy(a * b**4 / (c * d * e) ** 2, 0.05))
+    assert formula(problem) == "a*b^4/(c^2*d^2*e^2)"
+
+
+def test_a_divisor_may_pass_through_zero_where_a_sine_does():
+    a = np.random.default_rng(1).uniform(-10, 10, 300)
+    assert formula(table(a=a, y=noisy(np.sin(a) / a, 0.05)), start="sin(a)/a") == "sin(a)/a"
+
+
+def test_a_pole_that_the_data_hardly_show_is_refused():
+    a = np.delete(np.linspace(1, 5, 41), 20)
+    start = "a + 0.02/(a - 3)"
+    problem = table(a=a, y=noisy(a + 0.02 / (a - 3), 0.02))
+    result = search.run(problem, seed=1, budget=20_000, start=start)
+    between = np.linspace(1, 5, 4_000)
+    assert problem.score(start).error < result.score.error
+    assert np.abs(result.program(between) - between).max() < 0.5
+
+
+def test_a_phase_becomes_a_cosine():
+    a, b, c = inputs()
+    problem = table(a=a, b=b, c=c, y=noisy(b * np.cos(a), 0.01))
+    assert formula(problem, start="-b*sin(a + 4.7)", budget=100) == "b*cos(a)"
+
+
+def test_a_short_formula_that_fits_may_end_a_search_before_its_limit():
+    a = inputs(50)[0]
+    problem = table(a=a, y=noisy(2 * a, 0.01))
+    result = search.run(problem, seed=1, seconds=600, settle=True, islands=2, workers=1)
+    assert (result.program.infix(), result.stopped) == ("2*a", "settled")
+
+
+def test_rows_of_little_weight_count_for_little():
+    a, b, c = inputs()
+    targets = noisy(np.where(c > 3, a * b, a + 5), 0.01)
+    problem = table("(scoring :weight (if (> c 3.0) 1.0 1e-8))", a=a, b=b, c=c, y=targets)
+    assert formula(problem) == "a*b"
+
+
 def test_pure_noise_gives_a_constant():
     a, b, c = inputs()
     assert formula(table(a=a, b=b, c=c, y=noisy(np.full(300, 7.0), 0.1))) == "7"

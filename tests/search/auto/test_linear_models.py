@@ -47,8 +47,8 @@ def test_a_linear_rule_beats_evolution_where_every_input_tells_a_little():
     problem = problem_of(columns | {"y": total(columns) + noise(300) > 1})
     linear, evolved = (result_of(problem, each).program for each in (None, "(auto :linear false)"))
     assert names_in(linear) <= {*NAMES, "<", "+", "-", "*", "constant"}
-    assert accuracy(linear, unseen, total(unseen) > 1) > 0.95
-    assert accuracy(evolved, unseen, total(unseen) > 1) < 0.9
+    truth = total(unseen) > 1
+    assert accuracy(linear, unseen, truth) > max(0.95, accuracy(evolved, unseen, truth))
 
 
 def test_a_short_exact_rule_is_kept():

@@ -34,6 +34,7 @@ def type_commands(sexpr, transcript):
         "embedding",
         "extending",
         "fitting",
+        "formulas",
         "long-runs",
         "modules",
         "reports",

@@ -8,17 +8,15 @@ from ....jit import Struct, kernel
 from ....numeric.random import Random, below, uniform
 from .bank import Bank
 from .edits import (
-    NEAR_THE_EDIT,
-    NO_EXPONENTS,
     drop,
     expand,
     graft,
     group,
     jolt,
-    loosen,
     open_brackets,
     open_sum,
     open_term,
+    rescale,
     unwrap,
     wrap,
 )
@@ -37,6 +35,7 @@ from .forms import (
     marked,
 )
 from .lengths import survey
+from .loosening import AS_THEY_ARE, NEAR_THE_EDIT, NO_EXPONENTS, loosen
 from .normalising import normalise
 from .scanning import Picks, Scanner, add_factor, scan
 from .snapping import snap
@@ -146,8 +145,8 @@ def use_term(breeder: Breeder, bank: Bank, term: int) -> None:
 
 @kernel
 def mutate(breeder: Breeder, rng: Random) -> None:
-    """Make the child by an edit that needs no bank."""
-    child, spin = breeder.child, below(rng, 16)
+    """Make the child by an edit that needs no bank. One in 17 is only tuned afresh."""
+    child, spin = breeder.child, below(rng, 17)
     copy(child, breeder.parent)
     choose_error(breeder, child, 0.5, rng)
     if spin < 4:
@@ -164,6 +163,8 @@ def mutate(breeder: Breeder, rng: Random) -> None:
         group(child, rng)
     elif spin < 15:
         expand(child, rng)
+    elif spin < 16:
+        rescale(child, rng)
 
 
 @kernel
@@ -173,7 +174,7 @@ def develop(breeder: Breeder, reach: int, goal: float, rng: Random) -> bool:
     tuner.by_ratio = breeder.by_ratio
     for turn in range(_MOST_ROUNDS):
         normalise(child, tuner.operators, tuner.rows.signs)
-        if turn == 0:
+        if turn == 0 and reach != AS_THEY_ARE:
             loosen(tuner, child, reach, rng)
         if not tune(tuner, child, math.inf if tuner.by_ratio else goal, _MOST_STEPS):
             return False

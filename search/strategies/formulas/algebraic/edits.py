@@ -1,4 +1,4 @@
-"""The edits that make a child, and the choice of the numbers that tuning may then change."""
+"""The edits that make a child."""
 
 from __future__ import annotations
 
@@ -17,21 +17,15 @@ from .forms import (
     Formula,
     add_copy,
     add_node,
-    arrange,
     is_factor,
     move_children,
 )
-from .normalising import unit_term
+from .normalising import make_unit
 from .operators import Operators
-from .rows import POSITIVE, SIGNED
-from .tuning import MOST_PARAMETERS, Tuner
 
 FACTOR = -2
 """Stands for any kind of node that is a factor."""
-NO_EXPONENTS, NEAR_THE_EDIT, ALL_EXPONENTS = range(3)
 _POWERS = (1.0, 1.0, 1.0, -1.0, -1.0, 0.5, -0.5, 2.0, -2.0)
-_MOST_ADDED = 10
-"""About how many leaves a term may try at once."""
 
 
 @kernel
@@ -187,52 +181,13 @@ def expand(formula: Formula, rng: Random) -> None:
 
 
 @kernel
+def rescale(formula: Formula, rng: Random) -> None:
+    """Give another term in some brackets the coefficient 1, which may make the others round."""
+    term = any_node(formula, TERM, rng)
+    if is_factor(formula, formula.nodes[term].parent):
+        make_unit(formula, term)
+
+
+@kernel
 def _any_number(rng: Random) -> float:
     return math.exp(normal(rng)) * (1.0 if below(rng, 4) else -1.0)
-
-
-@kernel
-def loosen(tuner: Tuner, formula: Formula, reach: int, rng: Random) -> None:
-    """Free an arranged formula's coefficients, and the exponents within reach.
-
-    A term within reach also gains each leaf that it lacks, with the exponent 0.
-    """
-    nodes, count, room = formula.nodes, formula.count, MOST_PARAMETERS - 2
-    for index in range(1, count):
-        node = nodes[index]
-        if node.kind == TERM:
-            is_unit = is_factor(formula, node.parent) and unit_term(formula, node.parent) == index
-            node.is_free = not is_unit
-        room -= node.is_free
-    for index in range(count - 1, 0, -1):
-        is_near = False
-        for inner in range(index, nodes[index].end):
-            is_near |= nodes[inner].mark != 0
-        if nodes[index].kind == TERM and nodes[index].is_free and reach + is_near >= ALL_EXPONENTS:
-            room = _loosen_term(tuner, formula, index, room, rng)
-    arrange(formula)
-
-
-@kernel
-def _loosen_term(tuner: Tuner, formula: Formula, term: int, room: int, rng: Random) -> int:
-    """Gives the room that is left for parameters."""
-    nodes, operators, signs = formula.nodes, tuner.operators, tuner.rows.signs
-    ignores_signs = tuner.by_ratio and term == 1
-    child = nodes[term].first
-    while child != NONE and room > 0:
-        node = nodes[child]
-        if node.kind == LEAF:
-            node.is_free = ignores_signs or signs[node.symbol] != SIGNED
-        else:
-            node.is_free = node.kind == SUM or not operators.functions[node.symbol].is_exponential
-        room, child = room - node.is_free, node.next
-    for leaf in range(operators.leaf_count):
-        is_wanted = signs[leaf] == POSITIVE or (signs[leaf] == SIGNED and ignores_signs)
-        child = nodes[term].first
-        while child != NONE:
-            is_wanted &= nodes[child].kind != LEAF or nodes[child].symbol != leaf
-            child = nodes[child].next
-        if is_wanted and room > 0 and below(rng, operators.leaf_count) < _MOST_ADDED:
-            node = nodes[add_node(formula, LEAF, term, 0.0)]
-            node.symbol, node.is_free, room = leaf, True, room - 1
-    return room

@@ -29,7 +29,18 @@ from ....jit.columns import (
     spoil_if_negative,
 )
 from ....jit.intrinsics import dot
-from .forms import CALL, LEAF, MOST_NODES, NONE, SUM, TERM, Formula, is_factor, is_whole
+from .forms import (
+    CALL,
+    LEAF,
+    MOST_NODES,
+    NONE,
+    SUM,
+    TERM,
+    Formula,
+    is_factor,
+    is_whole,
+    nearest_whole,
+)
 from .operators import MOST_ARGUMENTS, Operators
 from .rows import Points, Rows
 
@@ -162,7 +173,7 @@ def _multiply_factors(evaluator: Evaluator, formula: Formula, index: int) -> Non
             has_logs = True
             if evaluator.is_strict and not is_whole(exponent):
                 spoil_if_negative(value, value, base, count)
-            elif not is_whole(0.5 * float(np.floor(exponent + 0.5))):
+            elif not is_whole(0.5 * nearest_whole(exponent)):
                 multiply_by_sign(value, value, base, count)
         child = formula.nodes[child].next
     if has_logs:

@@ -21,11 +21,11 @@ from ....numeric.random import Random, below, uniform
 from ....trees.fingerprints import Fingerprint, FingerprintTable, insert
 from .bank import Bank
 from .breeding import Breeder, choose_error, develop, mutate, open_and_scan, use_term
-from .edits import ALL_EXPONENTS, NEAR_THE_EDIT, NO_EXPONENTS
 from .elites import Elites, cost_to_beat, empty, offer, select, take
 from .forms import LEAF, NONE, SITE, TERM, add_node, arrange, begin, marked
 from .judging import judge
 from .lengths import IMPOSSIBLE, misfit_of, mixed
+from .loosening import ALL_EXPONENTS, AS_THEY_ARE, NEAR_THE_EDIT, NO_EXPONENTS
 from .tuning import MOST_PARAMETERS, Tuner
 
 _SCANS, _DENSE_CHILDREN = 0.6, 0.6
@@ -116,6 +116,7 @@ def _make_child(evolution: Evolution, rng: Random) -> bool:
     if evolution.is_given or (evolution.wants_refining and evolution.picks_left == 0):
         if not evolution.is_given:
             take(breeder.child, evolution.records, evolution.records.best)
+        reach = AS_THEY_ARE if evolution.is_given else NO_EXPONENTS
         evolution.picks_left, evolution.wants_refining = 0, False
         breeder.by_ratio, breeder.parsimony = False, 1.0
     elif evolution.picks_left == 0 and _plan(evolution, rng):

@@ -14,6 +14,7 @@ from __future__ import annotations
 import numpy as np
 
 from ....jit import Array, Struct, kernel
+from ....jit.intrinsics import floor
 from ....jit.structs import dtype_of
 
 SUM, TERM, LEAF, CALL = range(4)
@@ -74,6 +75,12 @@ class Formula(Verdict):
     def cost(self) -> float:
         """The whole description length."""
         return self.length + self.misfit
+
+    def free_constants(self) -> None:
+        """Let tuning change the outermost coefficients, and the inner ones that are not ±1."""
+        nodes = np.asarray(self.nodes)
+        is_wanted = (np.abs(nodes["number"]) != 1) | (nodes["parent"] == 0)
+        nodes["is_free"][(nodes["kind"] == TERM) & is_wanted] = True
 
     def copied(self) -> Formula:
         twin = Formula()
@@ -185,4 +192,9 @@ def is_factor(formula: Formula, index: int) -> bool:
 
 @kernel
 def is_whole(number: float) -> bool:
-    return number == float(np.floor(number))
+    return number == floor(number)
+
+
+@kernel
+def nearest_whole(number: float) -> float:
+    return floor(number + 0.5)

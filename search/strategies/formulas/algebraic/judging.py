@@ -7,8 +7,8 @@ import math
 from ....jit import kernel
 from ....jit.columns import add_scaled, fill, multiply
 from ..matrices import at
-from .evaluating import BLOCK, evaluate, value_of
-from .forms import TERM, Formula, is_factor
+from .evaluating import BLOCK
+from .forms import TERM, Formula
 from .lengths import (
     IMPOSSIBLE,
     free_length,
@@ -16,12 +16,10 @@ from .lengths import (
     misfit_of,
     round_length,
 )
-from .rows import BETWEEN
+from .probing import is_wild
 from .tuning import Tuner, list_parameters, measure, slope_of, solve, take_slopes, variance_of
 
 _HIGH_LEVERAGE, _LEAST_FREEDOM = 0.25, 1e-4
-_SWING, _FAR_SWING = 1.0, 30.0
-"""How many times the targets' range a formula may stray from it: between cases, and elsewhere."""
 _WILD_FACTOR, _WILD_LENGTH = 4.0, 10.0
 """A wild formula's error counts this many times over, and its length is this much more."""
 
@@ -64,7 +62,7 @@ def _judge(tuner: Tuner, formula: Formula) -> None:
         node.is_free = as_round == IMPOSSIBLE
     if formula.error > rows.floor:
         error += _error_left_out(tuner, formula)
-    formula.is_wild = _is_wild(tuner, formula)
+    formula.is_wild = is_wild(tuner, formula)
     if formula.is_wild:
         error, formula.length = error * _WILD_FACTOR, formula.length + _WILD_LENGTH
     formula.misfit = misfit_of(error, rows.count, constants)
@@ -101,27 +99,3 @@ def _error_left_out(tuner: Tuner, formula: Formula) -> float:
                 typical = formula.error / tuner.rows.count / freedom
                 excess += max(square / (freedom * freedom), typical) - square
     return excess
-
-
-@kernel
-def _is_wild(tuner: Tuner, formula: Formula) -> bool:
-    """Whether the formula has a pole among the probes, or strays far from the targets there."""
-    evaluator, probes, nodes = tuner.evaluator, tuner.probes, formula.nodes
-    tuner.passes += 1
-    signs = formula.spare  # in `number`, each factor's value at the first probe
-    for start in range(0, probes.count, BLOCK):
-        evaluate(evaluator, formula, probes, start, probes.count)
-        room = (probes.high - probes.low) * (_SWING if start < BETWEEN else _FAR_SWING)
-        room += 1e-9 * abs(probes.high)
-        is_wild, count = False, evaluator.count
-        for row in range(count):
-            is_wild |= not probes.low - room <= evaluator.values[row] <= probes.high + room
-        for index in range(1, formula.count):
-            if nodes[index].number < 0.0 and is_factor(formula, index):
-                base = value_of(evaluator, formula, index)
-                sign = signs[index].number = signs[index].number if start else base[0]
-                for row in range(count):
-                    is_wild |= (base[row] > 0.0) != (sign > 0.0)
-        if is_wild:
-            return True
-    return False

@@ -17,15 +17,17 @@ from ....jit import Floats, Struct, kernel
 from ....jit.intrinsics import bits_of, wrapping_add
 from ....numeric.portable import log
 from ....trees.fingerprints import stir
-from .forms import CALL, LEAF, NONE, SUM, TERM, Formula, Node, is_factor, is_whole
+from .forms import CALL, LEAF, NONE, SUM, TERM, Formula, Node, is_factor, is_whole, nearest_whole
 from .operators import Operators
 
 IMPOSSIBLE = 1e6
 """The length of what the problem's primitives cannot write."""
 BRACKETS = 1.5
+RECIPROCAL = 1.5
+"""What a term under a root adds by having only divisors, which is seldom how a law is written."""
 FREE_EXPONENT = 5.0
 _TERM, _FRACTION, _DIVISION = 1.0, 4.5, 0.3
-_NESTED_CALL = 2.0
+_NESTED_CALL, _POWER_OF_A_CALL, _REPEATED_EXPONENT = 2.0, 1.5, 0.3
 _FREE, _FIRST_DIGIT, _DIGIT = 3.0, 4.7, 2.3
 _ODD = 0x2545F4914F6CDD1D
 
@@ -76,7 +78,7 @@ def to_digits(magnitude: float, digits: int) -> float:
         up *= 10.0
     while magnitude >= 10.0 * least * down:
         down *= 10.0
-    return float(np.floor(magnitude * up / down + 0.5)) * down / up
+    return nearest_whole(magnitude * up / down) * down / up
 
 
 @kernel
@@ -120,7 +122,7 @@ def factor_length(operators: Operators, base: float, exponent: float) -> float:
         return length + (0.0 if size <= 1.0 else 1.0 + min(1.2 * (size - 2.0), size - 1.0))
     is_offered = is_whole(size) or (is_half and operators.has_roots)
     if is_offered and size <= 12.0 and (exponent > 0.0 or operators.can_divide):
-        return length + base * (float(np.ceil(size)) - 1.0)
+        return length + base * (math.ceil(size) - 1)
     return IMPOSSIBLE
 
 
@@ -132,7 +134,7 @@ def _factor_size(operators: Operators, base: int, exponent: float) -> int:
         return base + 1 + (size == 0.5)
     if operators.has_powers:
         return base + 3
-    return (base + 1) * int(np.ceil(min(size, 99.0))) + (not is_whole(size))
+    return (base + 1) * math.ceil(min(size, 99.0)) + (not is_whole(size))
 
 
 @kernel
@@ -149,7 +151,7 @@ def survey(formula: Formula, operators: Operators) -> None:
             key = wrapping_add(mixed(key) if node.kind == CALL else key, part_key)
             if node.kind == TERM:
                 size += _factor_size(operators, part.size, part.number)
-                length += factor_length(operators, part.length, part.number)
+                length += _length_in_term(formula, child, operators)
             else:
                 size, length = size + 1 + part.size, length + part.length
             has_numerator |= part.number > 0.0
@@ -157,6 +159,8 @@ def survey(formula: Formula, operators: Operators) -> None:
         if node.kind == TERM:
             size += 0 if has_numerator and _is_bare(node, operators) else 2
             length += _TERM
+            if node.children and not has_numerator and not is_whole(nodes[node.parent].number):
+                length += RECIPROCAL
         elif node.kind == SUM:
             size += 0 if has_numerator else 2
             length += BRACKETS if is_factor(formula, index) else -_TERM
@@ -168,6 +172,21 @@ def survey(formula: Formula, operators: Operators) -> None:
                 length += _NESTED_CALL * (nodes[inner].kind == CALL)
         node.key, node.size, node.length = mixed(key), size, length
     formula.size = nodes[0].size
+
+
+@kernel
+def _length_in_term(formula: Formula, index: int, operators: Operators) -> float:
+    """A factor's length. An exponent is cheap if a later factor has it too, as in v²/c²."""
+    node = formula.nodes[index]
+    length = factor_length(operators, node.length, node.number)
+    size, other = abs(node.number), node.next
+    if node.kind == CALL and node.number != 1.0 and node.number != 2.0:
+        length += _POWER_OF_A_CALL
+    while other != NONE and abs(formula.nodes[other].number) != size:
+        other = formula.nodes[other].next
+    if other != NONE and operators.has_powers and size > 1.0 and is_whole(size):
+        return min(length, node.length + _DIVISION * (node.number < 0.0) + _REPEATED_EXPONENT)
+    return length
 
 
 @kernel

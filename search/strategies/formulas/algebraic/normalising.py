@@ -3,6 +3,7 @@
     x² · x⁻¹ → x        2·(a·b)² → 2·a²·b²        a + (b + c) → a + b + c
     exp(a)²·exp(b + 1) → e·exp(2a + b)            sin(-a) → -sin(a)
     (2 + 4x)³ → 8·(1 + 2x)³                       m·u² + m·v² → m·(u² + v²)
+    sin(a + π/2) → cos(a)                         √(1/u² - 1/v²) → √(1 - u²/v²)/u
 
 A call on constants alone is dropped, since tuning finds its term's coefficient again.
 """
@@ -25,13 +26,15 @@ from .forms import (
     is_factor,
     is_whole,
     move_children,
+    nearest_whole,
 )
-from .lengths import BRACKETS, factor_length, survey
+from .lengths import BRACKETS, RECIPROCAL, factor_length, survey
 from .operators import Operators
 from .rows import POSITIVE, SIGNED
 
 _MOST_RULES = 60
 _LEAST_GAIN = 0.01
+_QUARTER, _NEAR_PHASE = math.pi / 2, 0.06
 
 
 @kernel
@@ -61,7 +64,9 @@ def _simplify(formula: Formula, operators: Operators, signs: Ints) -> bool:
         elif not is_factor(formula, index):
             continue
         elif kind == SUM:
-            is_changed = _flatten(formula, index, signs) or _give_unit(formula, index)
+            is_changed = _flatten(formula, index, signs) or make_unit(
+                formula, unit_term(formula, index)
+            )
         else:
             is_changed = kind == CALL and _simplify_call(formula, index, operators)
         if is_changed or (kind != TERM and _merge(formula, index)):
@@ -142,17 +147,36 @@ def unit_term(formula: Formula, index: int) -> int:
 
 
 @kernel
-def _give_unit(formula: Formula, index: int) -> bool:
-    group = formula.nodes[index]
-    unit = formula.nodes[unit_term(formula, index)]
-    size = abs(unit.number)
+def make_unit(formula: Formula, term: int) -> bool:
+    """Scale a sum in brackets so that this term's coefficient is ±1. False if it already is."""
+    unit = formula.nodes[term]
+    group, size = formula.nodes[unit.parent], abs(unit.number)
     if size == 1.0:
         return False
     sign = unit.number / size
-    move_children(formula, index, index, 1.0 / size, False)
+    move_children(formula, unit.parent, unit.parent, 1.0 / size, False)
     formula.nodes[group.parent].is_free |= unit.is_free
     unit.number, unit.is_free = sign, False
     formula.nodes[group.parent].number *= size**group.number
+    return True
+
+
+@kernel
+def _shift_phase(formula: Formula, index: int, constant: int, operators: Operators) -> bool:
+    """Take whole turns out of the constant in a sine or a cosine, or quarters if it is near one."""
+    call, phase = formula.nodes[index], formula.nodes[constant]
+    quarters = nearest_whole(phase.number / _QUARTER)
+    is_near = abs(phase.number - quarters * _QUARTER) < _NEAR_PHASE
+    if not (is_near and is_whole(call.number)):
+        quarters = 4.0 * nearest_whole(0.25 * phase.number / _QUARTER)
+    if not 0.0 < abs(quarters) < 1e6:
+        return False
+    turn = (int(quarters) + (call.symbol == operators.cosine)) & 3
+    rest = phase.number - quarters * _QUARTER
+    phase.number = rest if abs(rest) > 1e-12 else 0.0
+    call.symbol = operators.cosine if turn & 1 else operators.sine
+    if turn > 1 and not is_whole(0.5 * call.number):
+        formula.nodes[call.parent].number *= -1.0
     return True
 
 
@@ -161,13 +185,17 @@ def _simplify_call(formula: Formula, index: int, operators: Operators) -> bool:
     nodes, call = formula.nodes, formula.nodes[index]
     function, term, argument = operators.functions[call.symbol], nodes[call.parent], call.first
     is_constant, is_negative = True, True
+    is_wave = call.symbol in (operators.sine, operators.cosine)
     for inner in range(index, call.end):
         node = nodes[inner]
         is_constant &= node.kind != LEAF
         is_negative &= node.parent != argument or node.number < 0.0
-        if function.is_exponential and node.parent == argument and node.children == 0:
+        is_offset = node.parent == argument and node.children == 0
+        if is_offset and function.is_exponential:
             term.number *= math.exp(node.number * call.number)
             node.parent = NONE
+            return True
+        if is_offset and is_wave and _shift_phase(formula, index, inner, operators):
             return True
     if is_constant:
         call.parent = NONE
@@ -216,6 +244,18 @@ def _exponent_in(formula: Formula, term: int, key: int) -> float:
 
 
 @kernel
+def _is_reciprocal(formula: Formula, term: int, key: int, exponent: float) -> int:
+    """1 if a term would have only divisors, were this the exponent of the factor with that key."""
+    child, greatest, least = formula.nodes[term].first, exponent, exponent
+    while child != NONE:
+        node = formula.nodes[child]
+        if node.key != key:
+            greatest, least = max(greatest, node.number), min(least, node.number)
+        child = node.next
+    return int(least < 0.0 and greatest <= 0.0)
+
+
+@kernel
 def _gain(formula: Formula, index: int, operators: Operators, signs: Ints) -> float:
     """The length that pulling a factor out of its sum would save, or 0 if that may be wrong."""
     nodes, factor = formula.nodes, formula.nodes[index]
@@ -225,7 +265,8 @@ def _gain(formula: Formula, index: int, operators: Operators, signs: Ints) -> fl
     if is_factor(formula, total):
         power, gain = nodes[total].number, 0.0
         outside = _exponent_in(formula, nodes[total].parent, factor.key)
-    if not (is_positive or is_whole(power)):
+    leaves_negative = nodes[factor.parent].children == 1 and nodes[factor.parent].number < 0.0
+    if not is_whole(power) and (leaves_negative or not is_positive):
         return 0.0
     gain += factor_length(operators, base, outside)
     gain -= factor_length(operators, base, outside + shift * power)
@@ -236,6 +277,11 @@ def _gain(formula: Formula, index: int, operators: Operators, signs: Ints) -> fl
             return 0.0
         gain += factor_length(operators, base, exponent)
         gain -= factor_length(operators, base, exponent - shift)
+        if not is_whole(power):
+            was_bare = _is_reciprocal(formula, term, factor.key, exponent)
+            gain += RECIPROCAL * (
+                was_bare - _is_reciprocal(formula, term, factor.key, exponent - shift)
+            )
         term = nodes[term].next
     return gain
 

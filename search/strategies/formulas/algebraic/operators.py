@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from sexpr import Problem
 
 MOST_ARGUMENTS = 4
-_ARITHMETIC = set(Algebra) - {Algebra.EXPONENTIAL, Algebra.LOGARITHM}
+_ARITHMETIC = set(Algebra) - {Algebra.EXPONENTIAL, Algebra.LOGARITHM, Algebra.SINE, Algebra.COSINE}
 
 
 def suits(problem: Problem) -> bool:
@@ -64,6 +64,9 @@ class Operators(Struct):
 
     functions: Array[Function]
     function_count: int
+    sine: int
+    cosine: int
+    """Which functions these are, if the problem has both, and else -1."""
     leaf_count: int
     can_subtract: bool
     can_divide: bool
@@ -83,7 +86,11 @@ class Operators(Struct):
         ]
         called = [symbols[op] for op in self.calls]
         traits = [each.builtin.traits if each.builtin else Trait.NONE for each in called]
+        places = {each.algebra: place for place, each in enumerate(called)}
+        has_waves = places.keys() >= {Algebra.SINE, Algebra.COSINE}
         super().__init__(
+            sine=places[Algebra.SINE] if has_waves else -1,
+            cosine=places[Algebra.COSINE] if has_waves else -1,
             functions=Function.array_of(
                 (
                     len(each.arguments),
@@ -100,7 +107,7 @@ class Operators(Struct):
             has_roots=Algebra.SQUARE_ROOT in self.opcodes,
             has_powers=Algebra.POWER in self.opcodes,
             leaf_length=1.0 + log(max(len(self.leaves), 2)),
-            call_length=2.0 + log(max(len(called), 2)),
+            call_length=2.5 + log(max(len(called), 2)),
         )
         self.loss = _loss(checked)
         """The error form, which is compiled after the functions."""

@@ -61,6 +61,7 @@ def _retuned(
         if tuned and perf_counter() > deadline:
             break
         evolution.breeder.child, evolution.is_given = formula.copied(), True
+        evolution.breeder.child.free_constants()  # more rows may refute a round number
         if breed(evolution, Random(0)):
             tuned.append(evolution.breeder.child)
     return sorted(tuned, key=lambda each: each.cost) or formulas

@@ -29,8 +29,8 @@ BETWEEN, IN_THE_BOX = 512, 256
 """How many probes lie between two cases, and how many anywhere in the inputs' ranges."""
 _ROUNDING = 1e-14
 """The share of a target that may be rounding error."""
-_CANCELLATION = 1e-24
-"""The share of the targets' squares that an exact formula may lose in its subtractions."""
+_CANCELLATION = 1e4
+"""An exact formula's subtractions may raise the error of rounding this many times."""
 _MARGIN = 0.02
 
 
@@ -126,11 +126,11 @@ class Rows(Points):
             )
             self.roots, floors = roots, np.nan_to_num(roots * roots * floors, posinf=0.0)
         self.floor = max(float(floors.sum()), 1e-300)
-        self.exact = max(self.floor, _CANCELLATION * float(np.square(self.roots * targets).sum()))
+        self.exact = self.floor * max(_CANCELLATION, 2.0 * self.count)
 
 
 class Probes(Points):
-    """Points on the lines between cases, and then in the box that holds the cases, or near it."""
+    """Points on the lines between cases, and then at corners of their box, or in or near it."""
 
     low: float
     high: float
@@ -140,16 +140,17 @@ class Probes(Points):
         table, count = rows.table[:, : rows.count], BETWEEN + IN_THE_BOX
         ends = [permutation(BETWEEN, seed) * rows.count // BETWEEN for seed in (1, 2)]
         along, columns = (np.arange(BETWEEN) + 0.5) / BETWEEN, {}
+        is_corner = np.arange(IN_THE_BOX) % 2 == 0
         for leaf, values in enumerate(table):
             low, high = values.min(), values.max()
             shares = (permutation(IN_THE_BOX, 3 + leaf) + 0.5) / IN_THE_BOX
-            shares[::2] = shares[::2] > 0.5  # corners
+            shares[is_corner] = shares[is_corner] > 0.5
             if np.isin(values, (low, high)).all():  # as for a truth, nothing lies between
                 columns[leaf] = np.append(values[ends[0]], np.where(shares > 0.5, high, low))
                 continue
-            margin = _MARGIN * (high - low)
-            low -= min(margin, 0.1 * low) if low >= 0 else margin
-            high += min(margin, -0.1 * high) if high <= 0 else margin
+            margin = np.where(is_corner, 0.0, _MARGIN * (high - low))
+            low -= np.minimum(margin, 0.1 * low) if low >= 0 else margin
+            high += np.minimum(margin, -0.1 * high) if high <= 0 else margin
             between = values[ends[0]] * along + values[ends[1]] * (1 - along)
             columns[leaf] = np.append(between, low * (1 - shares) + high * shares)
         super().__init__(columns, len(table), count)

@@ -8,18 +8,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ....engine.sample import redraw
 from ....engine.trial import Described, State, Trial, has_arrivals
+from ....engine.work import SECOND
 from ....jit import Floats, Struct, kernel
 from ....numeric.random import Random
 from ....trees.pool import add, clear
 from ..settling import has_settled
 from .bank import Bank, Enumeration
-from .elites import bin_of, is_on_front
+from .elites import Elites, bin_of, is_on_front
 from .evolution import Evolution, breed, forget, keep_child
 from .forms import NONE
 from .operators import operators_of
@@ -28,13 +28,13 @@ from .rows import Probes, Rows
 from .translating import read_program, write_constant, write_program
 from .tuning import Tuner
 
-if TYPE_CHECKING:
-    pass
-
 _BANKS = {"small": (2_000, 256), "medium": (16_000, 128), "large": (160_000, 64)}
 """The terms and the rows of each bank."""
 _BANKS_DUE, _BANK_WORK = (2e5, 5e7, 5.5e8, math.inf), (1.5e7, 6e7, 3.5e8)
 """The work after which each is filled, and the work of filling it."""
+_LEAST_WAIT, _LONGEST_WAIT, _DOUBLING_LENGTH = SECOND // 2, 9 * SECOND, 5.0
+"""The wait for a better formula doubles with each few nats of the best one's length."""
+_UNEXPLAINED = 0.1
 _MOMENT = 100_000_000
 """More work than scoring a program takes."""
 
@@ -190,8 +190,20 @@ def _keep_child(state: LawSearch, trial: Trial) -> None:
 def _put_off_the_end(state: LawSearch, trial: Trial) -> None:
     """A close approximation hits every case, but only an exact formula ends the search at once."""
     records, rows = state.evolution.records, state.evolution.breeder.tuner.rows
-    is_settled = has_settled(trial.work, state.improved_at)
+    is_settled = has_settled(trial.work, state.improved_at, _wait(records))
     trial.has_settled = is_settled and not trial.is_solved
     is_exact = records.best != NONE and records.bins[records.best].error <= rows.exact
     if state.wants_exactness and not (is_exact or is_settled):
         trial.stops_at = max(trial.stops_at, trial.work + _MOMENT)
+
+
+@kernel
+def _wait(records: Elites) -> int:
+    """The least work to go without progress. Few formulas are shorter than a short one that fits.
+
+    One that explains little may be short only because the law has not been glimpsed.
+    """
+    simplest, best = records.bins[1], records.bins[max(records.best, 0)]
+    if records.best == NONE or not best.error < _UNEXPLAINED * simplest.error:
+        return _LONGEST_WAIT
+    return int(min(_LEAST_WAIT * 2.0 ** (best.length / _DOUBLING_LENGTH), _LONGEST_WAIT))

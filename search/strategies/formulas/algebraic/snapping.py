@@ -14,10 +14,8 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from ....jit import kernel
-from .forms import TERM, Formula, Node
+from .forms import TERM, Formula, Node, nearest_whole
 from .lengths import (
     FREE_EXPONENT,
     IMPOSSIBLE,
@@ -93,7 +91,7 @@ def _fix_redundant(tuner: Tuner, formula: Formula) -> bool:
         if not tuner.parameters[place].is_swept:
             node = formula.nodes[tuner.parameters[place].node]
             if node.kind != TERM:
-                node.number = float(np.floor(node.number + 0.5))
+                node.number = nearest_whole(node.number)
             elif node.parent == 0 or node.children == 0:
                 node.number = 0.0
             else:
@@ -142,7 +140,7 @@ def _round_exponent(tuner: Tuner, node: Node, is_signed: bool, estimate: _Estima
         length += 0.001 * IMPOSSIBLE
     best = _Offer(0.0, 0.0)
     for parts in range(2 if is_signed else 5):
-        number = float(np.floor(exponent * parts + 0.5)) / parts if parts else 0.0
+        number = nearest_whole(exponent * parts) / parts if parts else 0.0
         if parts == 0 and abs(exponent) > 1.0:
             continue
         saved = length - factor_length(operators, node.length, number)

@@ -28,7 +28,7 @@ class _Unwritable(Exception):
 
 
 def read_program(formula: Formula, program: Program) -> bool:
-    """Make the formula equal to the program, but not yet normalised. False if it cannot be."""
+    """Make the formula equal to the program, with its constants free. False if it cannot be."""
     operators = operators_of(program.problem.checked)
     nodes: list[tuple[int, int, int, float]] = []
 
@@ -79,6 +79,7 @@ def read_program(formula: Formula, program: Program) -> bool:
     records[:] = 0
     records[["kind", "symbol", "parent", "number"]][: len(nodes)] = nodes
     formula.count, formula.is_broken = len(nodes), False
+    formula.free_constants()
     return True
 
 

@@ -60,6 +60,7 @@ class Tuner(Struct):
     numbers: RoundNumbers
     rows: Rows
     probes: Probes
+    scratch: Formula
     by_ratio: bool
     pinned: int
     """A term whose coefficient is a parameter, but is not to move by itself; or NONE."""
@@ -83,6 +84,7 @@ class Tuner(Struct):
             numbers=RoundNumbers(),
             rows=rows,
             probes=probes,
+            scratch=Formula(),
             pinned=NONE,
             parameters=np.zeros(order, dtype_of(Parameter)),
             slopes=aligned(order * BLOCK),

@@ -25,6 +25,7 @@ import numpy as np
 
 from ....engine.routine import Routine
 from ....engine.trial import Trial, add_newcomer, fit_rows, has_arrivals
+from ....engine.work import SECOND
 from ....jit import Floats, Steps, coroutine, kernel
 from ....numeric.random import below, uniform
 from ....operators.editing import may_splice, splice
@@ -53,6 +54,7 @@ from .tuning import (
 )
 
 _REDRAWS = 100
+_LEAST_WAIT = 3 * SECOND
 _SUMS, _LOOSENINGS = 0.5, 0.2
 """The share of children that are sums, and of the others that are given a new constant."""
 _SKETCH_LENGTH = 4_000
@@ -207,7 +209,9 @@ def _step(state: FormulaSearch, trial: Trial) -> Steps[float]:
 def _plan(state: FormulaSearch, trial: Trial) -> None:
     """Choose between a sketch and the climb, and restart whichever is spent."""
     is_refuted = trial.sample.is_refuted
-    trial.has_settled = not trial.is_solved and has_settled(trial.work, state.improved_at)
+    trial.has_settled = not trial.is_solved and has_settled(
+        trial.work, state.improved_at, _LEAST_WAIT
+    )
     if is_refuted or trial.processed >= state.edits_end:
         clear(state.solution)
     if is_refuted or (not state.is_sketch and has_stalled(state.climb, trial)):
