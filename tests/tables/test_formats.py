@@ -62,7 +62,7 @@ def test_a_bad_option_is_named(tmp_path, options, cause):
 )
 @pytest.mark.parametrize("is_padded", [True, False])
 def test_dates_read_together_are_those_of_strptime(format_, is_padded):
-    moments = [datetime(1890, 1, 1) + k * timedelta(days=97, seconds=8761) for k in range(900)]
+    moments = [datetime(1900, 1, 1) + k * timedelta(days=97, seconds=8761) for k in range(900)]
     cells = [moment.strftime(format_) for moment in moments]
     cells = cells if is_padded else [re.sub(r"\b0(\d[/.:])", r"\1", cell) for cell in cells]
     dates = Dates(format_, datetime(2001, 2, 3, 4, 5), "years")
