@@ -10,7 +10,7 @@ from __future__ import annotations
 import contextlib
 import inspect
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields, make_dataclass
 from functools import partial
 from itertools import dropwhile, takewhile
@@ -73,12 +73,22 @@ def blame(failure: Exception, place: str) -> None:
     def is_ours(frame: traceback.FrameSummary) -> bool:
         return any(map(Path(frame.filename).is_relative_to, _PACKAGE))
 
-    below = dropwhile(is_ours, traceback.extract_tb(failure.__traceback__))
+    below = dropwhile(is_ours, _frames(failure))
     frames = list(takewhile(lambda frame: not is_ours(frame), below))
     if (frames or not isinstance(failure, Error)) and _TRACEBACK not in vars(failure):
         lines = [*traceback.format_list(frames[-10:]), *traceback.format_exception_only(failure)]
         failure.add_note(note := f"It was raised in {place}.")
         vars(failure)[_TRACEBACK] = note, f"{place} failed:\n{''.join(lines).rstrip()}"
+
+
+def _frames(failure: Exception) -> Iterator[traceback.FrameSummary]:
+    """Its traceback. A function that cloudpickle has sent names its file only in its globals."""
+    trace = failure.__traceback__
+    frames = (frame for frame, _ in traceback.walk_tb(trace))
+    for summary, frame in zip(traceback.extract_tb(trace), frames, strict=False):
+        if summary.filename == "<dynamic-code>" and (file := frame.f_globals.get("__file__")):
+            summary = traceback.FrameSummary(file, summary.lineno, summary.name)
+        yield summary
 
 
 def explanation(failure: BaseException) -> str | None:

@@ -15,6 +15,7 @@ from sexpr import search
 from sexpr.search import extend
 from sexpr.search.experiments import compare
 from sexpr.search.extensions import memory
+from sexpr.search.extensions.functions import explanation
 from sexpr.search.report import report_html
 from sexpr.search.settings import spec
 from tests.search.problems import KINDS, TEXTS
@@ -195,3 +196,14 @@ def test_the_manifest_lists_the_extensions_that_a_problem_names(define, tmp_path
     compare(problem, "lang", runs=1, budget=10, out=tmp_path)
     listed = json.loads((tmp_path / "manifest.json").read_text())["extensions"]
     assert [(each["kind"], each["name"]) for each in listed] == [("operator", "small-graft")]
+
+
+def test_a_function_that_was_sent_to_a_new_process_is_still_blamed_by_its_file(mux11):
+    def sent(toolbox, scored):
+        return 1 / len(scored)
+
+    received = extend.strategy(pickle.loads(cloudpickle.dumps(sent)))
+    with pytest.raises(ZeroDivisionError) as caught:
+        search.run(mux11, received)
+    assert f'{__file__}", line' in explanation(caught.value)
+    assert "return 1 / len(scored)" in explanation(caught.value)
