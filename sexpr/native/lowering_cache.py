@@ -75,7 +75,7 @@ class _Describer(pickle.Pickler):
             case Span() | Texts():
                 return tuple, ()
             case Sort():  # the order of a set differs between processes
-                return tuple, ((value.branch, value.type, sorted(value.bound, key=repr)),)
+                return tuple, ((value.branch, value.type, sorted(map(repr, value.bound))),)
             case Overload():
                 emit = value.emit.func if isinstance(value.emit, partial) else value.emit
                 _require_known(emit)

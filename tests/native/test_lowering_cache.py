@@ -3,7 +3,8 @@ import pytest
 import sexpr
 from sexpr.builtins.registry import BUILTINS, Overload
 from sexpr.native import lowering_cache
-from sexpr.types import INT
+from sexpr.typed.vocabulary import Sort
+from sexpr.types import INT, Vector
 
 TEXT = """
 (input n Int) (output y Int {}) (state calls Int 0)
@@ -41,3 +42,11 @@ def test_a_job_with_a_builtin_from_elsewhere_is_always_lowered(lowerings, monkey
         overload = Overload("step", (INT,), INT, emit=lambda k, step=step: k * 0 + step)
         monkeypatch.setitem(BUILTINS, "step", [overload])
         assert hits("(step k)") == expected
+
+
+def test_equal_types_that_are_not_one_object_give_one_digest():
+    def digest(bound):
+        return lowering_cache._digest((Vector(INT), known, Sort(0, INT, frozenset([bound]))))
+
+    known = Vector(INT)
+    assert digest(known) == digest(Vector(INT)) != digest(INT)
