@@ -19,6 +19,9 @@ SLICE = 0.05
 _MOST_WORK = 200_000_000
 """The scorer's work, in rough nanoseconds, after which it drops what it is doing."""
 
+_MANY_CASES, _MOST_STRETCH = 1_000_000, 10.0
+"""Slices grow with the cases past this many, to hold enough programs to share subtrees."""
+
 
 class Slicer:
     """Sizes each slice by the time that the last one took.
@@ -33,6 +36,8 @@ class Slicer:
         self._evaluator.most_work = most_work or MOST
         self._chunk, self._quota = self._evaluator.chunk, 1
         self._heavy_until = 0
+        stretch = trial.sample.count / _MANY_CASES * (trial.problem.scorer.shape == "lanes")
+        self._stretch = min(max(stretch, 1.0), _MOST_STRETCH)
         self._least: int = getattr(session, "least_batch", 1)
         """The candidates that keep all of the session's threads busy."""
         advance(trial, self._evaluator, 0)  # compiles it now, so that no slice has to
@@ -45,22 +50,23 @@ class Slicer:
         evaluator, request = self._evaluator, self._session.request
         quota, began = self._quota, perf_counter()
         is_heavy = self._trial.processed < self._heavy_until
-        work_left = MOST if is_heavy else _MOST_WORK
+        seconds, most_work = SLICE * self._stretch, int(_MOST_WORK * self._stretch)
+        work_left = MOST if is_heavy else most_work
         evaluator.quota, evaluator.chunk = (
             quota,
             min(self._least, self._chunk) if is_heavy else self._chunk,
         )
-        evaluator.least_work_left = work_left - _MOST_WORK // 4
+        evaluator.least_work_left = work_left - most_work // 4
         request["work_left"], self._session.cancel[0] = work_left, 0
         status = self._run_aside(until, waiting) if is_heavy else self._run_here(until)
         self._failure.raise_if_any()
         evaluator.check(status)
         work = work_left - int(request["work_left"][0])
-        if work > _MOST_WORK and (is_heavy or status == Status.CANCELLED):
+        if work > most_work and (is_heavy or status == Status.CANCELLED):
             self._heavy_until = self._trial.processed + min(quota, self._chunk)
         if done := quota - evaluator.quota:
             spent = max(perf_counter() - began, work * 1e-9, 1e-6)
-            self._quota = max(self._least, min(8 * quota, int(done * SLICE / spent), 1 << 20))
+            self._quota = max(self._least, min(8 * quota, int(done * seconds / spent), 1 << 20))
 
     def _run_here(self, until: int) -> int:
         trial, ends = self._trial, perf_counter() + SLICE
