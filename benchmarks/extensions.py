@@ -85,10 +85,11 @@ def main():
     show(["workload", "GP", "programs/s", "mean size", "ratio", "target"])
     for name in ("mux11", "santa-fe"):
         problem, peer = sexpr.load(name), WORKLOADS[name].peer
-        totals = {peer: Tally.total(run_peer(peer, name, s, args.generations) for s in seeds)}
+        totals = {peer: Tally.total(run_peer(peer, name, s, args.generations)[0] for s in seeds)}
         for kind, strategy in KINDS.items():
-            run_ours(problem, 0, 1, strategy)  # compiles
-            runs = (run_ours(problem, seed, args.generations, strategy) for seed in seeds)
+            run_ours(problem, 0, 2 * peers.POPULATION, strategy)  # compiles
+            budget = peers.POPULATION * (args.generations + 1)
+            runs = (run_ours(problem, seed, budget, strategy)[0] for seed in seeds)
             totals[kind] = Tally.total(runs)
         rates = {kind: total.programs / total.seconds for kind, total in totals.items()}
         for kind, total in totals.items():

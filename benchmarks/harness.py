@@ -34,6 +34,18 @@ def regression_problem(inputs: list[str]) -> Any:
     return load_draft(declarations(draft), "regression")
 
 
+def least_seconds(action: Callable[[], object]) -> float:
+    """The least CPU time of one call, over several rounds that each last a while."""
+    rounds = []
+    for _ in range(5):
+        calls, began = 0, time.process_time()
+        while (spent := time.process_time() - began) < 0.04:
+            action()
+            calls += 1
+        rounds.append(spent / calls)
+    return min(rounds)
+
+
 def run_for(problem: Any, seconds: float, seed: int, settle: bool = False) -> tuple[Any, float]:
     """What `search.run` gives under a limit, here one of CPU time, and the time that it took."""
     from sexpr.search import Search

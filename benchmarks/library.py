@@ -7,10 +7,9 @@ exact one counts them, as the scorer does. Each side also compares its results w
 """
 
 import statistics
-import time
 
 import sexpr
-from benchmarks.harness import command_line
+from benchmarks.harness import command_line, least_seconds
 from sexpr.export import to_python
 
 PROBLEM = """(include "standard.sexp") (include "random-text.sexp")
@@ -37,24 +36,12 @@ PROGRAMS = {
 }
 
 
-def seconds(action):
-    """The least CPU time of one call, over several rounds that each last a while."""
-    rounds = []
-    for _ in range(5):
-        calls, began = 0, time.process_time()
-        while (spent := time.process_time() - began) < 0.04:
-            action()
-            calls += 1
-        rounds.append(spent / calls)
-    return min(rounds)
-
-
 def in_python(program, rows, **options):
     module = {"__name__": __name__}
     exec(to_python(program, **options), module)
     function = module["program"]
     assert all(function(s, v) == y for s, v, y in rows)
-    return seconds(lambda: sum(function(s, v) != y for s, v, y in rows))
+    return least_seconds(lambda: sum(function(s, v) != y for s, v, y in rows))
 
 
 def main():
@@ -72,7 +59,7 @@ def main():
             program = problem.parse(text)
             assert problem.score(program).solved
             rows = list(zip(*(column.tolist() for column in data.values()), strict=True))
-            ours = seconds(lambda: problem.score(program))  # noqa: B023
+            ours = least_seconds(lambda: problem.score(program))  # noqa: B023
             ratios.append([in_python(program, rows, exact=each) / ours for each in (False, True)])
             print(f"{name:16}{ours / count * 1e9:10.0f}{ratios[-1][0]:11.1f}{ratios[-1][1]:8.0f}")
     means = [statistics.geometric_mean(column) for column in zip(*ratios, strict=True)]

@@ -8,6 +8,9 @@ measure. It counts every member of every generation, whether or not a library fi
 running it. Rates are all the seeds' work over all their CPU time. That time is the whole search,
 without imports, data or compilation, which startup.py times.
 
+A side's error is the least that a run found, as a median of the seeds. For each seed, the target is
+the worse of the two errors, which both sides therefore reach; the times to it are medians too.
+
 A regression has Operon's primitives (unprotected division, and the log of the absolute value) and
 its limit of 1,000 nodes. Operon computes in 32 bits and weights each leaf; we do neither.
 The workloads of 100,000 rows take minutes.
@@ -17,6 +20,7 @@ import json
 import subprocess
 import sys
 import time
+from statistics import median
 from typing import NamedTuple
 
 import sexpr
@@ -86,28 +90,40 @@ def load(name):
     return sexpr.load("even5" if name == "parity5" else name)
 
 
-def run_ours(problem, seed, generations, strategy=STRATEGY):
-    budget, start = peers.POPULATION * (generations + 1), time.process_time()
+def run_ours(problem, seed, budget, strategy=STRATEGY):
+    start = time.process_time()
     result = search.run(problem, strategy, budget=budget, seed=seed, stop=False)
     seconds = time.process_time() - start
-    return Tally.of_run(result.processed, result.mean_size, len(problem.cases), seconds)
+    return Tally.of_run(result.processed, result.mean_size, len(problem.cases), seconds), result
 
 
 def run_peer(peer, name, seed, generations):
     options = [f"--seed={seed}", f"--generations={generations}"]
     command = [sys.executable, "-m", "benchmarks.peers", peer, name, *options]
     found = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-    return Tally.of_run(*(found[key] for key in ("individuals", "mean_size", "cases", "cpu_s")))
+    tally = Tally.of_run(*(found[key] for key in ("individuals", "mean_size", "cases", "cpu_s")))
+    return tally, found["progress"]
+
+
+def race(problem, result, progress):
+    """Our error and the peer's, and the seconds that each side took to reach the worse one."""
+    errors = result.score.error, min(error for _, error in progress)
+    budget = result.history.processed[result.history.best_error <= max(errors)][0]
+    ours = run_ours(problem, result.seed, int(budget))[0].seconds  # the same run, stopped there
+    return *errors, ours, next(seconds for seconds, error in progress if error <= max(errors))
 
 
 def measure(name, seeds, generations, alone):
     workload, problem = WORKLOADS[name], load(name)
-    run_ours(problem, seed=0, generations=1)  # compiles
-    ours, theirs = [], []
+    run_ours(problem, seed=0, budget=2 * peers.POPULATION)  # compiles
+    ours, theirs, races = [], [], []
     for seed in range(1, seeds + 1):
-        ours.append(run_ours(problem, seed, generations))
+        tally, result = run_ours(problem, seed, peers.POPULATION * (generations + 1))
+        ours.append(tally)
         if not alone:
-            theirs.append(run_peer(workload.peer, name, seed, generations))
+            tally, progress = run_peer(workload.peer, name, seed, generations)
+            theirs.append(tally)
+            races.append(race(problem, result, progress))
     cells = [name, *Tally.total(ours).cells(workload)]
     if alone:
         return cells
@@ -120,6 +136,7 @@ def measure(name, seeds, generations, alone):
         f"{ratio:.1f}",
         f"{min(by_seed):.1f}-{max(by_seed):.1f}",
         f"{workload.target} {'met' if ratio >= workload.target else 'missed'}",
+        *(f"{median(column):.3g}" for column in zip(*races, strict=True)),
     ]
 
 
@@ -139,9 +156,8 @@ def main():
     if args.seeds < 1 or args.generations < 0:
         parser.error("--seeds must be positive, and --generations cannot be negative")
     side = ["work/s", "programs/s", "mean size"]
-    show(
-        ["workload", *side, *([] if args.alone else ["peer", *side, "ratio", "by seed", "target"])]
-    )
+    beside = ["peer", *side, "ratio", "by seed", "target", "error", "its error", "s to it", "its s"]
+    show(["workload", *side, *([] if args.alone else beside)])
     for name in args.workloads or WORKLOADS:
         show(measure(name, args.seeds, args.generations, args.alone))
 
