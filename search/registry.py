@@ -43,6 +43,7 @@ from .stepping.breeder import Breeder as Breeder
 from .stepping.listing import list_modules as list_modules
 from .stepping.search import Search as Search
 from .strategies.auto.strategy import Auto as Auto
+from .strategies.deduce import Deduce as Deduce
 from .strategies.formulas.strategy import Formulas as Formulas
 from .strategies.modules.adaptive import AdaptiveRepresentation as AdaptiveRepresentation
 from .strategies.modules.compression import BuildingBlocks as BuildingBlocks

@@ -63,6 +63,7 @@ REQUEST = np.dtype(
         ("outputs", ADDRESS),  # out: ADDRESS[result branches], each of a column [count, cases]
         ("cancel", ADDRESS),  # int64; another thread sets it to stop the scorer
         ("work_left", np.int64),  # in and out: it cancels below 0; roughly in nanoseconds
+        ("application", ADDRESS),  # an APPLICATION to carry out, in place of scoring
         # A `Session` fills in the rest.
         ("table", ADDRESS),  # TABLE
         ("first", np.int64),  # the cases to score: `first` is a multiple of SEGMENT
@@ -71,6 +72,37 @@ REQUEST = np.dtype(
         ("largest", np.int64),  # the most nodes that the scratch has room for
         ("texts", ADDRESS),  # the buckets of the vocabulary's `Texts`
         ("host", ADDRESS),  # Status host(cell *): an event, and after it the cells of its values
+    ],
+    align=True,
+)
+
+FAULT = 0x7FF4_A5C3_9E37_79B9
+"""What a stored column holds where there is no value. It is no address and no finite Float."""
+
+FLOAT_SHIFT = 20
+"""Stored Floats count as equal if they differ only in this many of their last bits."""
+
+APPLICATION = np.dtype(
+    [
+        # The first candidate is one tree, to be run for each row from `first` to `below`.
+        ("first", np.int64),
+        ("below", np.int64),
+        ("is_linked", np.int64),  # 1 if it differs from the last only in its columns' addresses
+        ("cases", ADDRESS),  # int64[]: the case whose inputs each row has, if any are read
+        ("tag", np.int64),  # of the tree's type
+        ("results", ADDRESS),  # out: int64[], a word or FAULT for each row
+        ("wanted", ADDRESS),  # int64[]: any other result counts as a fault
+        ("tolerances", ADDRESS),  # float64[]: how far a Float may be from the one wanted
+        ("most_faults", np.int64),  # it stops after one more than this
+        ("faults", np.int64),  # out
+        ("steps", np.int64),  # the limit on a row's steps, and on its memory
+        ("room", np.int64),  # the most bytes that a row's result may add to the heap
+        ("heap_start", ADDRESS),
+        ("heap", ADDRESS),  # in and out: the first free byte
+        ("heap_end", ADDRESS),
+        ("work", np.int64),  # in and out: the nodes run, steps taken and elements stored
+        ("row", np.int64),  # out: the row at which it stopped
+        ("columns", np.int64),  # scratch
     ],
     align=True,
 )
@@ -93,7 +125,7 @@ TABLE = np.dtype(
     align=True,
 )
 
-APPLICATION = np.dtype(
+DIFFERENTIATION = np.dtype(
     [
         ("function", np.int64),  # its place in the list that was compiled
         ("count", np.int64),  # the rows: a multiple of LANES

@@ -12,4 +12,6 @@
 (primitive (upper (c Char)) Char (char-upper c))
 (primitive (lower (c Char)) Char (char-lower c))
 (primitive (ord (c Char)) Int c)
-(primitive (chr (code Int)) Char (ref (string [code]) 0))
+(primitive (chr (code Int)) Char
+  :inverse ((code result))
+  (ref (string [code]) 0))

@@ -3,19 +3,23 @@
 (include "sequences.sexp")
 
 (primitive (map (f (-> A B)) (s (Seq A))) (Seq B)
+  :acts-as map
   (let ((out (the (Vector B) [])))
     (for (k 0 (length s)) (push! out (f (ref s k))))
     out))
 (primitive (flat-map (f (-> A (Seq B))) (s (Seq A))) (Seq B) :for (B Char Int String)
+  :acts-as flat-map
   (let ((out (the (Vector B) [])))
     (for (k 0 (length s)) (extend! out (f (ref s k))))
     out))
 (primitive (zip-with (f (-> A A B)) (a (Seq A)) (b (Seq A))) (Seq B) :for (A Char Int Float)
+  :acts-as map
   (let ((out (the (Vector B) [])))
     (for (k 0 (min (length a) (length b))) (push! out (f (ref a k) (ref b k))))
     out))
 
 (primitive (filter (test (-> T Bool)) (s (Seq T))) (Seq T)
+  :acts-as filter
   (let ((out (the (Vector T) [])))
     (for (k 0 (length s)) (when (test (ref s k)) (push! out (ref s k))))
     out))
@@ -28,16 +32,17 @@
   (for (k 0 (length s)) (when (test (ref s k)) (return true)))
   false)
 
-;; The place of the first item that passes, or -1.
+;; The first item that passes, which is a fault if none does; and its place, or -1.
+(primitive (find-if (test (-> T Bool)) (s (Seq T))) T (ref s (find-index test s)))
 (primitive (find-index (test (-> T Bool)) (s (Seq T))) Int
   (for (k 0 (length s)) (when (test (ref s k)) (return k)))
   -1)
 (define (leading (test (-> T Bool)) (s (Seq T))) Int
   (for (k 0 (length s)) (unless (test (ref s k)) (return k)))
   (length s))
-(primitive (take-while (test (-> T Bool)) (s (Seq T))) (Seq T) :for (T Char Int Float)
+(primitive (take-while (test (-> T Bool)) (s (Seq T))) (Seq T) :cost 2 :for (T Char Int Float)
   (take (leading test s) s))
-(primitive (drop-while (test (-> T Bool)) (s (Seq T))) (Seq T) :for (T Char Int Float)
+(primitive (drop-while (test (-> T Bool)) (s (Seq T))) (Seq T) :cost 2 :for (T Char Int Float)
   (drop (leading test s) s))
 
 ;; The runs of items that pass, as "12" and "5" are the runs of digits in "a12-5".
@@ -50,10 +55,10 @@
     out))
 
 ;; From the left: `f` takes the result so far, and then an item. `scan` gives each result.
-(primitive (fold (f (-> B A B)) (start B) (s (Seq A))) B :for (B Bool Int Float String)
+(primitive (fold (f (-> B A B)) (start B) (s (Seq A))) B :cost 2 :for (B Bool Int Float String)
   (for (k 0 (length s)) (set! start (f start (ref s k))))
   start)
-(primitive (scan (f (-> T T T)) (v (Vector T))) (Vector T) :for (T Int Float)
+(primitive (scan (f (-> T T T)) (v (Vector T))) (Vector T) :cost 2 :for (T Int Float)
   (let ((out (vector-of v)))
     (for (k 1 (length v)) (put! out k (f (ref out (- k 1)) (ref v k))))
     out))
@@ -77,8 +82,8 @@
   (let ((out (vector-of s)))
     (for (k 0 (length s)) (put! out k (ref s (ref places k))))
     out))
-(primitive (sort-by (key (-> T Int)) (s (Seq T))) (Seq T) (gather s (order (keys key s))))
-(primitive (min-by (key (-> T Int)) (s (Seq T))) T
+(primitive (sort-by (key (-> T Int)) (s (Seq T))) (Seq T) :cost 2 (gather s (order (keys key s))))
+(primitive (min-by (key (-> T Int)) (s (Seq T))) T :cost 2
   (let ((all (keys key s))) (ref s (index all (minimum all)))))
-(primitive (max-by (key (-> T Int)) (s (Seq T))) T
+(primitive (max-by (key (-> T Int)) (s (Seq T))) T :cost 2
   (let ((all (keys key s))) (ref s (index all (maximum all)))))

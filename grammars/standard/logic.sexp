@@ -8,4 +8,4 @@
 (primitive (= (a T) (b T)) Bool (= a b))
 (primitive (< (a T) (b T)) Bool :for (T Int Float Char String) (< a b))
 (primitive (<= (a T) (b T)) Bool :for (T Int Float Char) (<= a b))
-(primitive (int (test Bool)) Int (if test 1 0))
+(primitive (int (test Bool)) Int :cost 2 (if test 1 0))

@@ -16,7 +16,7 @@
     (for (k 0 (length s)) (put! out k (char-lower (ref s k))))
     out))
 (primitive (capitalize (s String)) String (append (upper (take 1 s)) (lower (drop 1 s))))
-(primitive (title (s String)) String
+(primitive (title (s String)) String :cost 2
   (let ((out (vector-of s)) (in-word false))
     (for (k 0 (length s))
       (let ((c (ref s k)))
@@ -25,17 +25,8 @@
     out))
 
 ;; Searching. `find` and `find-last` give -1 for a piece that is not there.
-(define (at? (s String) (piece String) (start Int)) Bool
-  (for (k 0 (length piece)) (unless (= (ref s (+ start k)) (ref piece k)) (return false)))
-  true)
-(define (find-from (s String) (piece String) (start Int)) Int
-  (for (k start (+ (- (length s) (length piece)) 1)) (when (at? s piece k) (return k)))
-  -1)
 (primitive (find (s String) (piece String)) Int (find-from s piece 0))
-(primitive (find-last (s String) (piece String)) Int
-  (let ((k (- (length s) (length piece))))
-    (while (and (>= k 0) (not (at? s piece k))) (set! k (- k 1)))
-    (max k -1)))
+(primitive (find-last (s String) (piece String)) Int :cost 2 (find-back s piece))
 (primitive (contains? (s String) (piece String)) Bool (>= (find s piece) 0))
 (primitive (starts-with? (s String) (piece String)) Bool
   (and (<= (length piece) (length s)) (at? s piece 0)))
@@ -52,6 +43,7 @@
         (set! start (+ end width))))
     out))
 (primitive (join (separator String) (parts (Vector String))) String
+  :inverse ((parts (split result separator)))
   (let ((out (the (Vector Char) [])))
     (for (k 0 (length parts))
       (when (> k 0) (extend! out separator))
@@ -65,23 +57,28 @@
         (when (< start k) (push! out (slice s start k)))
         (set! start (+ k 1))))
     out))
-(primitive (unwords (parts (Vector String))) String (join " " parts))
+(primitive (unwords (parts (Vector String))) String
+  :inverse ((parts (if (empty? result) [] (split result " "))))
+  (join " " parts))
 
 ;; A last newline starts no line, and `unlines` writes none.
-(primitive (lines (s String)) (Vector String)
+(primitive (lines (s String)) (Vector String) :cost 2
   (let ((parts (split s "\n"))) (if (empty? (last parts)) (but-last parts) parts)))
-(primitive (unlines (parts (Vector String))) String (join "\n" parts))
+(primitive (unlines (parts (Vector String))) String
+  :inverse ((parts (if (empty? result) [] (split result "\n"))))
+  (join "\n" parts))
 
-(primitive (strip (s String)) String
+(primitive (strip (s String)) String :cost 2
   (let ((start 0) (end (length s)))
     (while (and (< start end) (char-space? (ref s start))) (set! start (+ start 1)))
     (while (and (< start end) (char-space? (ref s (- end 1)))) (set! end (- end 1)))
     (slice s start end)))
-(primitive (pad-left (s String) (width Int) (fill Char)) String
+(primitive (pad-left (s String) (width Int) (fill Char)) String :cost 2
   (append (string (make-vector (- (max width (length s)) (length s)) fill)) s))
 
 ;; Numbers as text. `int` takes a sign and then the digits 0 to 9, and anything else is a fault.
 (primitive (str (n Int)) String
+  :inverse ((n (int result)))
   (let ((out (the (Vector Char) [])) (left (abs n)))
     (while (or (!= left 0) (empty? out))
       (push! out (+ #\0 (unsigned-mod left 10)))

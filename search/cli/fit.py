@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,8 +14,9 @@ from sexpr.tables.decoding import UTF_8
 
 from ..fitting.quality import quality
 from ..results.wording import number, result_fields, shown_front
+from .completing import Completer
 from .extensions import LoadOption
-from .new import write_new
+from .new import holds, write_beside_others, write_new
 from .options import (
     BudgetOption,
     JsonOption,
@@ -33,11 +32,11 @@ from .run import result_json, search_and_show
 
 if TYPE_CHECKING:
     from ..fitting.columns import InferredColumns
-    from ..fitting.drafting import Draft
     from ..results.result import Result
 
 SECONDS = 10.0
 """The longest to search when neither a budget nor a time is given."""
+HELD_OUT = 0.25
 
 
 def fit(
@@ -49,7 +48,9 @@ def fit(
     types: Annotated[
         list[str] | None,
         typer.Option(
-            "--type", metavar="COLUMN=TYPE", help="numbers, labels, truths, dates or %d/%m/%Y."
+            "--type",
+            metavar="COLUMN=TYPE",
+            help="numbers, labels, truths, text, dates or %d/%m/%Y.",
         ),
     ] = None,
     missing: Annotated[
@@ -85,8 +86,11 @@ def fit(
         str | None, typer.Option(metavar="COLUMN", help="Each row's weight.")
     ] = None,
     holdout: Annotated[
-        float, typer.Option(metavar="SHARE", help="The share of rows to hold out.")
-    ] = 0.25,
+        float | None,
+        typer.Option(
+            metavar="SHARE", help="The rows to hold out.  [default: 0.25; of examples, 0]"
+        ),
+    ] = None,
     save: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Where to save the problem.  [default: ./TABLE.sexp]"),
@@ -104,13 +108,15 @@ def fit(
     load: LoadOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Find a formula for one column of a table, and save the problem that states the task."""
+    """Find a formula or a program for one column of a table, and save that problem."""
     from .. import run as search
     from ..fitting.columns import Choices, infer_columns
+    from ..fitting.drafting import declarations
+    from ..fitting.examples import Examples
     from ..fitting.losses import loss_expression
     from ..fitting.operators import choose_operators
 
-    if not 0 <= holdout < 1:
+    if not 0 <= (holdout or 0) < 1:
         raise sexpr.Error("--holdout must be at least 0 and below 1")
     if len(target) > 1:
         raise sexpr.Error("fit takes one --target; fit each in turn, and --exclude the others")
@@ -124,18 +130,30 @@ def fit(
         usual_rule=next((each for each in reversed(missing or ()) if "=" not in each), None),
         markers=tuple(text.strip() for text in na or ()),
     )
-    columns = infer_columns(read_table(table), table.name, choices)
-    draft = columns.draft
-    draft.operators = choose_operators(draft.is_regression, operators, function, without)
-    draft.loss = loss_expression(loss, draft.is_regression, columns.has_zero_targets)
+    data = read_table(table)
+    columns = infer_columns(data, table.name, choices)
+    if isinstance(columns, Examples):
+        if operators or function or without or loss or weights or missing:
+            raise sexpr.Error(
+                f"{target[0]} is worked out from text or lists, which takes no operators, loss, "
+                "weights or --missing"
+            )
+        completer, declared = Completer(columns, table, data), columns.declarations()
+        show_json, show_text = completer.print_json, completer.print_text
+    else:
+        draft = columns.draft
+        draft.operators = choose_operators(draft.is_regression, operators, function, without)
+        draft.loss = loss_expression(loss, draft.is_regression, columns.has_zero_targets)
+        declared, holdout = declarations(draft), HELD_OUT if holdout is None else holdout
+        show_json, show_text = partial(_print_json, columns), _print_text
+    notices, holdout = list(columns.notices()), holdout or 0
     trained = round(round(1 - holdout, 9) * columns.rows)
     if not trained:
         raise sexpr.Error(f"--holdout {holdout} leaves none of {columns.rows:,} rows to fit")
-    notices = list(columns.notices())
     if holdout and trained == columns.rows:
         holdout = 0
         notices.append("Held out no row, as there are too few.")
-    path, problem = _save_problem(table, draft, encoding, holdout, save)
+    path, problem = _save_problem(table, declared, encoding, holdout, save)
     for notice in notices:
         err.print(printable(notice))
     has_limit = budget is not None or seconds is not None
@@ -153,7 +171,7 @@ def fit(
     )
     commands = [("again", _command(path, table))]
     commands += [("predict", command_line("predict", out, table))] if out else []
-    show = partial(_print_json, columns, path) if as_json else partial(_print_text, commands)
+    show = partial(show_json, path) if as_json else partial(show_text, commands)
     search_and_show(settings, out, show)
 
 
@@ -206,24 +224,19 @@ def _front_table(result: Result, measure: str) -> list[list[str]]:
 
 
 def _save_problem(
-    table: Path, draft: Draft, encoding: str, held_out: float, save: Path | None
+    table: Path, declared: str, encoding: str, held_out: float, save: Path | None
 ) -> tuple[Path, sexpr.Problem]:
     """Save the problem if it loads, but never over a different file."""
     from ..fitting.drafting import load_draft, problem_text
 
     table, home = table.resolve(), (save.parent if save else Path()).resolve()
     relative = path_from(home, table).as_posix()
-    text = problem_text(draft, relative, held_out, encoding)
+    text = problem_text(declared, relative, held_out, encoding)
     problem = load_draft(text, (save or table).stem, [home, table.parent])
 
-    for attempt in count(1):
-        path = save or Path(f"{table.stem}{f'-{attempt}' if attempt > 1 else ''}.sexp")
-        if path.is_file() and path.read_text(encoding="utf-8", errors="replace") == text:
-            break
-        if save or not os.path.lexists(path):
-            write_new(path, text)
-            break
-    return path, problem
+    if save and not holds(save, text):
+        write_new(save, text)
+    return save or write_beside_others(table.stem, ".sexp", text), problem
 
 
 def _command(problem: Path, table: Path) -> str:

@@ -1,6 +1,8 @@
 """The command `sexpr new`."""
 
+import os
 from enum import StrEnum, auto
+from itertools import count
 from pathlib import Path
 from typing import Annotated
 
@@ -29,6 +31,22 @@ def new(
     starter = files(f"{__package__}.starters").joinpath(f"{kind}.sexp")
     write_new(path, starter.read_text(encoding="utf-8"))
     print_fields([("wrote", str(path)), ("next", command_line("run", path))])
+
+
+def write_beside_others(stem: str, suffix: str, text: str) -> Path:
+    """Write to the first of STEM, STEM-2, … that is free, unless one holds this text already."""
+    for attempt in count(1):
+        path = Path(f"{stem}{f'-{attempt}' if attempt > 1 else ''}{suffix}")
+        if holds(path, text):
+            break
+        if not os.path.lexists(path):
+            write_new(path, text)
+            break
+    return path
+
+
+def holds(path: Path, text: str) -> bool:
+    return path.is_file() and path.read_bytes() == text.encode()
 
 
 def write_new(path: Path, text: str) -> None:

@@ -19,7 +19,7 @@ from .log import note
 from .memo import find, job_for, look_up, remember
 from .trial import Trial
 from .verifying import archive_arrival, archive_candidate
-from .work import work_of
+from .work import WORTH_A_CANDIDATE, work_of
 
 
 @kernel
@@ -32,6 +32,9 @@ def advance(trial: Trial, evaluator: Evaluator, until: int) -> int:
     ):
         if _is_over(trial, evaluator):
             break
+        if trial.owed:
+            _count_other_work(trial)
+            continue
         if trial.archived < trial.arrivals.count:
             status = archive_arrival(trial, evaluator)
             if status != PAUSED:
@@ -59,6 +62,14 @@ def advance(trial: Trial, evaluator: Evaluator, until: int) -> int:
             trial.is_proposed, trial.counted, trial.bound, trial.focus = False, 0, math.inf, 0
             trial.is_draft = trial.wants_outputs = trial.wants_nearness = False
     return PAUSED
+
+
+@kernel
+def _count_other_work(trial: Trial) -> None:
+    trial.owed -= 1
+    trial.processed += 1
+    trial.unscored += 1
+    trial.work += WORTH_A_CANDIDATE
 
 
 @kernel

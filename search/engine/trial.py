@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -121,6 +121,10 @@ class Trial(Struct):
     repeats: int
     """How many more times a solution must pass, since Python's functions may be random."""
     processed: int
+    owed: int
+    """Candidates' worth of other work that the strategy has done, and that is yet to be counted."""
+    unscored: int
+    """How much of `processed` stands for such work."""
     discarded: int
     """Programs that a strategy made and dropped unscored."""
     nodes: int
@@ -142,6 +146,7 @@ class Trial(Struct):
         detail: Detail,
         sampled: int,
         lingers: bool,
+        islands: int = 1,
     ) -> None:
         rng, worst = Random(seed), problem.cases.total_worst
         tests_fresh = lingers and problem.can_draw_cases
@@ -164,6 +169,8 @@ class Trial(Struct):
             worst=math.inf if worst is None else worst,
         )
         self.problem, self.space, self.detail = problem, space, detail
+        self.islands = islands
+        """The number of searches that share the run's memory."""
 
     def pool(self, members: int) -> Pool:
         """A pool that can exchange members with the batch."""
@@ -184,6 +191,11 @@ class Trial(Struct):
         for part in self.parts():
             if isinstance(part, Pool):
                 part.make_room()
+
+
+def mean_size_of(trials: Sequence[Trial]) -> float:
+    scored = sum(trial.processed - trial.unscored for trial in trials)
+    return sum(trial.nodes for trial in trials) / max(scored, 1)
 
 
 def repeats_for(problem: Problem) -> int:

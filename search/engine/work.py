@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from sexpr import Problem
 
 SECOND = 10**9
+WORTH_A_CANDIDATE = 10_000
+"""The work that counts as one candidate, for a strategy that does more than make candidates."""
 _CANDIDATE, _WORD_OF_A_ROW, _PYTHON = 500, 1.0, 30_000
 _STEP = 2
 _NODE = {"bits": 0.002, "lanes": 0.12, "scalar": 0.0}

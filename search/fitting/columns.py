@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
+from functools import cached_property
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from sexpr.types import FLOAT, STRING, Value
 
 from ..results.wording import counted, some_rows
 from .drafting import Draft, distinct
+from .examples import Examples, examples_of, is_text, wants_program
 from .gaps import GapPlan, plan_gaps
 from .kinds import (
     Cells,
@@ -90,14 +92,16 @@ class InferredColumns:
             yield "To do otherwise, give --type COLUMN=TYPE or --missing COLUMN=RULE."
 
 
-def infer_columns(data: bytes, file_name: str, choices: Choices) -> InferredColumns:
+def infer_columns(data: bytes, file_name: str, choices: Choices) -> InferredColumns | Examples:
     if choices.usual_rule not in (None, *RULES):
         raise Error(f"--missing takes {', '.join(RULES)} or COLUMN=…, not {choices.usual_rule!r}")
     parts = [choices.target, *filter(None, [choices.weights]), *dict.fromkeys(choices.excluded)]
     if twice := [name for name in parts if parts.count(name) > 1]:
         raise Error(f"{twice[0]} can be only one of the target, the weights and what is excluded")
     table = _Table(decode(data, file_name, choices.encoding), file_name, choices)
-    target = table.kinds[choices.target]
+    target = table.kind_of(choices.target)
+    if is_text(target) or (not isinstance(target, Unusable) and table.needs_text):
+        return examples_of(table.cells, choices.target, table.types, choices.markers)
     if isinstance(target, Unusable):
         raise Error(f"{file_name}, column {choices.target}, cannot be fitted: {target.reason}")
     return table.inferred()
@@ -121,7 +125,15 @@ class _Table:
             self.types[choices.weights] = "numbers"
         profiles = profile_columns(self.reader)
         self.cells = {name: Cells(self.reader, name, profiles[name]) for name in names}
-        self.kinds = {name: self._kind(name) for name in names}
+
+    @cached_property
+    def kinds(self) -> dict[str, Kind | Unusable]:
+        return {name: self.kind_of(name) for name in self.cells}
+
+    @property
+    def needs_text(self) -> bool:
+        is_stated = any(kind == "text" for kind in self.types.values())
+        return is_stated or wants_program(self.cells[self.choices.target], self.kinds)
 
     def inferred(self) -> InferredColumns:
         """Read the usable columns, and settle what their values have a say in."""
@@ -151,7 +163,7 @@ class _Table:
             names[k]: each for k, each in zip(places, given.values(), strict=True) if k in names
         }
 
-    def _kind(self, name: str) -> Kind | Unusable:
+    def kind_of(self, name: str) -> Kind | Unusable:
         cells, is_target = self.cells[name], name == self.choices.target
         if name in self.types and cells.profile.type:
             return stated_kind(cells, self.types[name], is_target)

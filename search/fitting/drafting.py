@@ -41,13 +41,14 @@ class Draft:
         return self.types[self.target] == FLOAT
 
 
-def problem_text(draft: Draft, table: str, held_out: float, encoding: str) -> str:
+def problem_text(declared: str, table: str, held_out: float, encoding: str) -> str:
+    """Some declarations, with a table's rows as their cases."""
     source = f"csv {write(table)}" + ("" if encoding == UTF_8 else f" :encoding {write(encoding)}")
     suites = f"(cases ({source}))"
     if held_out:
         source, cut = f"{source} :shuffle 1 :part", round(1 - held_out, 9)
         suites = f"(cases ({source} (0.0 {cut})))\n(holdout ({source} ({cut} 1.0)))"
-    return f"{declarations(draft)}\n{suites}\n"
+    return f"{declared}\n{suites}\n"
 
 
 def load_draft(text: str, name: str, roots: Sequence[Path] = ()) -> Problem:

@@ -28,7 +28,7 @@ LONGEST_LABEL = 500
 
 _MOST_UNNAMED_CLASSES, _ROWS_OF_A_CLASS = 10, 5
 _NUMBERS = {"": "numbers", "%": "percentages, so 25% is 0.25", "‰": "per mille, so 25‰ is 0.025"}
-_KINDS = Names({word: word for word in ("numbers", "labels", "truths", "dates")})
+_KINDS = Names({word: word for word in ("numbers", "labels", "truths", "dates", "text")})
 _MAY_BE_LABELS = {"none", "nil", "unknown", "missing", "-", "--"}
 
 # These match a title's words, in lower case and with a space between each two.
@@ -131,6 +131,8 @@ def guess_kind(cells: Cells, is_target: bool) -> Kind | Unusable:
         return Unusable("most of its cells are empty")
     if not 0 < len(labels) <= min(MAX_LABELS, filled - 1):
         return Unusable("its cells are neither numbers nor a few labels", is_text=True)
+    if is_target and all(label.startswith("[") and label.endswith("]") for label in labels):
+        return Unusable("it holds lists", is_text=True)
     if max(map(len, labels)) > LONGEST_LABEL:
         return Unusable("its texts are too long to be labels", is_text=True)
     return Labels(labels)
@@ -155,7 +157,7 @@ def reconsider_numbers(
     return None
 
 
-def stated_kind(cells: Cells, word: str, is_target: bool) -> Kind:
+def stated_kind(cells: Cells, word: str, is_target: bool) -> Kind | Unusable:
     """The kind that the user names, or dates of the format that they give."""
     is_date_format = "%" in word and is_format(word)
     match "dates" if is_date_format else _KINDS.resolve(word, what="type of column"):
@@ -165,6 +167,8 @@ def stated_kind(cells: Cells, word: str, is_target: bool) -> Kind:
             return Truths()
         case "labels":
             return _all_labels(cells)
+        case "text":
+            return Unusable("it is text", is_text=True)
     if is_target:
         raise Error("the target cannot be a column of dates")
     if times := _since_1970(word) if is_date_format else _times(cells):

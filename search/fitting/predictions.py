@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -15,7 +16,7 @@ from sexpr.memory.columns import Column, as_column
 from sexpr.syntax.files import Files
 from sexpr.syntax.numerals import decimal_mark, unit_of
 from sexpr.tables.decoding import UTF_8, decode
-from sexpr.tables.headers import find_header
+from sexpr.tables.headers import find_header, positions
 from sexpr.tables.reading import TableReader
 from sexpr.tables.sheets import CHUNK, Sheet
 from sexpr.tables.writing import csv_text
@@ -58,26 +59,49 @@ class Predictions:
 
     def csv(self) -> Iterator[str]:
         """The table's text in pieces, with its own separator and decimal mark."""
-        reader = self._reader
-        header = reader.sheet.header
-        sheet = Sheet(self._text, reader.file_name, header, keeps_spaces=True)
-        titles, decimal = header.titles[: sheet.width], reader.mark.decimal
-        # A table of one column has shown no separator.
-        separator = "," if len(header.titles) == 1 and decimal == "." else header.separator
-        yield csv_text([[*titles, *self._titles(titles)]], separator)
+        titles = self._sheet.header.titles[: self._sheet.width]
+        yield csv_text([[*titles, *self._titles(titles)]], self._separator)
+        yield from (csv_text(cells, self._separator) for _, cells in self._chunks())
+
+    def completed(self, name: str, gaps: Sequence[str]) -> tuple[str, list[tuple[int, str]]]:
+        """The table's text with a column's gaps filled, and each such row's number and cell."""
+        sheet, filled = self._sheet, []
+        [place] = positions(sheet.header, self._reader.file_name, [name])
+        pieces = [csv_text([sheet.header.titles[: sheet.width]], self._separator)]
+        for lines, rows in self._chunks():
+            for line, row in zip(lines, rows, strict=True):
+                if (text := row.pop()) and row[place].strip() in ("", *gaps):
+                    row[place] = text
+                    filled.append((line, text))
+            pieces.append(csv_text(rows, self._separator))
+        return "".join(pieces), filled
+
+    @cached_property
+    def _sheet(self) -> Sheet:
+        header = self._reader.sheet.header
+        return Sheet(self._text, self._reader.file_name, header, keeps_spaces=True)
+
+    @property
+    def _separator(self) -> str:
+        header = self._sheet.header
+        is_unshown = len(header.titles) == 1 and self._reader.mark.decimal == "."
+        return "," if is_unshown else header.separator
+
+    def _chunks(self) -> Iterator[tuple[Sequence[int], Sequence[list[str]]]]:
+        """The numbers of some rows, and their cells with the predictions at the end."""
         types = self._program.problem.vocabulary.result_types
-        rows = sheet.rows(keeps_empty=True)
+        rows = self._sheet.rows(keeps_empty=True)
         while chunk := list(islice(rows, CHUNK)):
             lines, cells = zip(*chunk, strict=True)
             first, below = np.searchsorted(self._lines, [lines[0], lines[-1] + 1])
             for result, type_ in zip(self._results, types, strict=True):
-                texts = _written(result[first:below], type_, decimal)
+                texts = _written(result[first:below], type_, self._reader.mark.decimal)
                 if len(texts) < len(lines):
                     by_line = dict(zip(self._lines[first:below].tolist(), texts, strict=True))
                     texts = [by_line.get(line, "") for line in lines]
                 for row, text in zip(cells, texts, strict=True):
                     row.append(text)
-            yield csv_text(cells, separator)
+            yield lines, cells
 
     def _titles(self, taken: tuple[str, ...]) -> list[str]:
         outputs = self._program.problem.checked.outputs

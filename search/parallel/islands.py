@@ -26,6 +26,7 @@ from numpy.typing import NDArray
 
 from sexpr.errors import Error
 
+from ..engine.trial import mean_size_of
 from ..results.result import Population, Progress, Result, Stop
 from ..settings.spec import MOST
 from ..stepping.search import Search, timed
@@ -153,7 +154,7 @@ class Islands:
             processed=self.processed,
             budget=self._budget,
             seconds=self.seconds,
-            mean_size=self._mean_size(),
+            mean_size=mean_size_of([island.trial for island in self._islands]),
             share=self.processed / self._budget if self._budget else report.share,
         )
 
@@ -163,9 +164,6 @@ class Islands:
         """The leading island's counters, with the programs, totals and history of all."""
         summary = Summary(self._islands, self._budget, self.seconds)
         return summary.result(stopped, self.stopped, finished, seconds)
-
-    def _mean_size(self) -> float:
-        return sum(island.trial.nodes for island in self._islands) / max(self.processed, 1)
 
     def _shares(self, total: int) -> list[tuple[Search, int]]:
         count = len(self._islands)

@@ -66,6 +66,16 @@ class Result:
     """What the strategy counts, such as generations or climbs."""
     history: History
 
+    @property
+    def ruled_out(self) -> int:
+        """A cost up to which it is proved that no program is a solution, which may be 0."""
+        return int(self.counters.get("ruled_out", 0))
+
+    @property
+    def is_smallest(self) -> bool:
+        """Whether it is proved that no solution costs less than this one."""
+        return self.score.solved and 0 < self.program.cost - 1 <= self.ruled_out
+
     def _repr_html_(self) -> str:
         from .notebook import result_html
 

@@ -84,17 +84,23 @@ def some_rows(lines: Sequence[int]) -> str:
 def result_fields(result: Result, names_contradictions: bool = True) -> Iterator[tuple[str, str]]:
     program, problem = result.program, result.program.problem
     yield "program", str(program)
-    yield "size", describe_size(program)
+    yield "size", describe_size(program) + "; no solution is smaller" * result.is_smallest
     yield from score_fields(program, result.score, both=True)
     if names_contradictions and not result.score.solved and len(problem.cases.contradictions):
         yield "warning", describe_contradictions(problem.cases)
+    if not result.score.solved and result.ruled_out:
+        yield (
+            "proof",
+            f"there is no solution of {measure_of([program])} {result.ruled_out:,} or less",
+        )
     ending = f"; {_ENDINGS[result.stopped]}" if result.stopped in _ENDINGS else ""
     if result.solved_at and result.solved_at < result.processed:
         ending += f"; the first solution took {result.solved_at:,}"
     yield "search", f"{counted(result.processed, 'candidate')} in {result.seconds:.3f} s{ending}"
     for cause, count in result.faults.items():
         remedy = f"; {cause.remedy}" if count >= COMMON * result.processed else ""
-        yield "faults", f"{counted(count, 'candidate')} met {cause.description}{remedy}"
+        if remedy or not result.score.solved:
+            yield "faults", f"{counted(count, 'candidate')} met {cause.description}{remedy}"
     yield "strategy", str(result.strategy)
     yield "seed", str(result.seed)
     if result.islands > 1:

@@ -17,7 +17,7 @@ from ..engine.archive import Scored
 from ..engine.evaluator import Session
 from ..engine.slices import Slicer
 from ..engine.strategy import DEFAULT_STRATEGY, Strategy
-from ..engine.trial import Trial
+from ..engine.trial import Trial, mean_size_of
 from ..jit.kernels import clock
 from ..numeric.random import Random
 from ..results.result import Population, Progress, Result, Stop
@@ -77,6 +77,7 @@ class Search:
         seed: int | None = None,
         stop: bool = True,
         work: int | None = None,
+        islands: int = 1,
         session: Callable[[int], Session] | None = None,
     ) -> None:
         self.problem = problem
@@ -96,6 +97,7 @@ class Search:
             strategy.detail(problem),
             strategy.sample_size(problem),
             strategy.lingers,
+            islands,
         )
         trial.stops = bool(stop)
         trial.state = strategy.begin(trial, self.budget)
@@ -203,7 +205,7 @@ class Search:
         if not best.count:
             return None
         error, hits, size = best.scores[0][["error", "hits", "size"]].item()
-        mean_size = self.trial.nodes / max(self.processed, 1)
+        mean_size = mean_size_of([self.trial])
         share = self.trial.work / self._work if self._work else None
         if self.budget:
             share = self.processed / self.budget

@@ -12,7 +12,7 @@ from sexpr.errors import Cause, Error, TimedOut
 
 from ..engine.archive import Scored
 from ..engine.history import History, merge
-from ..engine.trial import Described
+from ..engine.trial import Described, mean_size_of
 from ..results.front import front_around, front_of, split_at_best_trade
 from ..results.result import Interrupted, Result, Stop, ending
 from ..settings.spec import MOST
@@ -158,7 +158,7 @@ class Summary:
             processed=processed,
             solved_at=sum(min(each.processed, first) for each in trials) if score.solved else None,
             generated=processed + sum(trial.discarded for trial in trials),
-            mean_size=sum(trial.nodes for trial in trials) / max(processed, 1),
+            mean_size=mean_size_of(trials),
             stopped=ending(stopped, score.solved and leading.stops),
             faults={cause: count for cause, count in faults.items() if count},
             counters=self._counters,

@@ -1,5 +1,6 @@
 """The searches. Importing this package lets a SPEC name each of them."""
 
+from . import deduce
 from .auto import strategy as auto_strategy
 from .formulas import strategy as formulas_strategy
 from .modules import adaptive, compression
@@ -9,6 +10,7 @@ __all__ = [
     "adaptive",
     "auto_strategy",
     "compression",
+    "deduce",
     "formulas_strategy",
     "gp",
     "hybrid",

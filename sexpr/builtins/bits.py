@@ -21,9 +21,13 @@ for _name, _emit, _sign, _identity in [
         python=f"({{}} {_sign} {{}})",
         traits=Trait.COMMUTATIVE | Trait.ASSOCIATIVE,
         identity=_identity,
+        inverses=("", "(bit-xor result a)") if _name == "bit-xor" else (),
+        acts_as="" if _name == "bit-xor" else _name.removeprefix("bit-"),
     )
 
-builtin("bit-not", (INT,), INT, emit=operator.invert, python="(~{})")
+builtin(
+    "bit-not", (INT,), INT, emit=operator.invert, python="(~{})", inverses=("(bit-not result)",)
+)
 builtin(
     "shift-left",
     (INT, INT),

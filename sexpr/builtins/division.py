@@ -108,6 +108,7 @@ builtin(
     sympy=operator.truediv,
     latex=Latex(r"\frac{#}{#}"),
     derivatives=("(/ 1 b)", "(- (/ result b))"),
+    inverses=("(* result b)", "(/ a result)"),
     identity=1,
 )
 

@@ -35,6 +35,7 @@ def floor(x: float) -> float:
     "(/ 0.5 result)",
     emit=lambda x: x.intrinsic("sqrt"),
     algebra=Algebra.SQUARE_ROOT,
+    inverses=("(* result result)",),
 )
 def sqrt(x: float) -> float:
     return math.nan if x < 0 else math.sqrt(x)

@@ -36,6 +36,7 @@ builtin(
     latex=infix(r"\oplus", Binding.LOGIC),
     traits=Trait.COMMUTATIVE | Trait.ASSOCIATIVE,
     identity=False,
+    inverses=("", "(xor result a)"),
 )
 
 
@@ -61,6 +62,7 @@ def _relation(
             sympy=sympy,
             latex=infix(latex, Binding.RELATION),
             traits=traits,
+            acts_as="less" if name == "<" and type_ in _NUMBERS else "",
         )
 
 

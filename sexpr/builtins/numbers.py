@@ -34,6 +34,7 @@ for _number in (INT, FLOAT):
         sympy=operator.add,
         latex=infix("+", Binding.SUM),
         derivatives=("1", "1"),
+        inverses=("", "(- result a)"),
         traits=_IN_ANY_ORDER | _WRAPS,
         identity=0,
     )
@@ -49,6 +50,7 @@ for _number in (INT, FLOAT):
         sympy=operator.sub,
         latex=infix("-", Binding.SUM),
         derivatives=("1", "-1"),
+        inverses=("(+ result b)", "(- a result)"),
         traits=_WRAPS,
         identity=0,
     )
@@ -64,6 +66,7 @@ for _number in (INT, FLOAT):
         sympy=operator.mul,
         latex=infix(r"\cdot", Binding.PRODUCT),
         derivatives=("b", "a"),
+        inverses=("", "(/ result a)"),
         traits=_IN_ANY_ORDER | _WRAPS,
         identity=1,
     )
@@ -79,6 +82,7 @@ for _number in (INT, FLOAT):
             sympy=operator.neg,
             latex=Latex("-#", Binding.SUM, (Binding.PRODUCT,)),
             derivatives=("-1",),
+            inverses=("(- result)",),
             traits=_WRAPS,
         )
     builtin(
@@ -106,6 +110,7 @@ for _number in (INT, FLOAT):
         derivatives=("(if (<= a b) 1 0)", "(if (<= a b) 0 1)"),
         traits=_IN_ANY_ORDER,
         identity=2**63 - 1 if _number == INT else math.inf,
+        acts_as="min" if _number == INT else "",
     )
     builtin(
         "max",
@@ -120,6 +125,7 @@ for _number in (INT, FLOAT):
         derivatives=("(if (>= a b) 1 0)", "(if (>= a b) 0 1)"),
         traits=_IN_ANY_ORDER,
         identity=-(2**63) if _number == INT else -math.inf,
+        acts_as="max" if _number == INT else "",
     )
     builtin(
         "float",
@@ -131,6 +137,7 @@ for _number in (INT, FLOAT):
         sympy="ToFloat" if _number == INT else "sympify",
         latex=Latex("#"),
         derivatives=("1",),
+        inverses=("(int (floor (+ result 0.5)))",) if _number == INT else (),
     )
 
 

@@ -95,6 +95,10 @@ class Overload:
     Each is a body in other builtins, which calls the arguments `a` and `b` and the value `result`.
     """
     algebra: Algebra | None = None
+    inverses: tuple[str, ...] = ()
+    """For each argument, a body like those that works it out from the other and `result`, or ""."""
+    acts_as: str = ""
+    """What deduction may take it for, as a primitive's `:acts-as` would say."""
     traits: Trait = Trait.NONE
     identity: bool | int | float | None = None
     """The second argument with which it gives its first, if any. An integer serves for Floats."""

@@ -17,7 +17,7 @@ from ..runtime.python import Fault, Meter, allocate, new_vector
 from ..runtime.vectors import Elements
 from ..types import BOOL, CODE_POINTS, INT, STRING, Vector
 from .registry import Effect, builtin, exported
-from .vectors import ALLOCATES, emit_append, emit_sort, heapsort, require_part
+from .vectors import ALLOCATES, APPEND_INVERSES, emit_append, emit_sort, heapsort, require_part
 
 
 def _emit_string(context: Context, codes: Elements) -> Val:
@@ -75,6 +75,8 @@ builtin(
     effects=ALLOCATES,
     folds=True,
     python="new_string({meter}, {} + {})",
+    acts_as="append",
+    inverses=APPEND_INVERSES,
 )
 builtin(
     "sort",

@@ -170,6 +170,12 @@ builtin(
 )
 
 
+APPEND_INVERSES = (
+    "(slice result 0 (- (length result) (length b)))",
+    "(slice result (length a) (length result))",
+)
+
+
 def emit_append(context: Context, left: Elements, right: Elements) -> Val:
     both = vectors.new_vector(context, left.element, left.length + right.length)
     context.code.copy(both[0].address, left[0].address, left.length * left.stride)
@@ -189,6 +195,8 @@ builtin(
     effects=ALLOCATES,
     folds=True,
     python=appended,
+    acts_as="append",
+    inverses=APPEND_INVERSES,
 )
 
 

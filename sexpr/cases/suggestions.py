@@ -135,6 +135,11 @@ class Suggestions:
         least = self._share(_MANY)
         texts = [[*e.given.texts, *e.wanted.texts] for e in self._examples]
         marks = _repeated([[c for c in "".join(each) if not c.isalnum()] for each in texts], least)
+        if len(marks) > 2 * _FEW:  # long texts hold many marks by chance
+            wholes = ["".join(each) for each in texts]
+            counts = Counter("".join(wholes))
+            usual = counts[marks[len(marks) // 2]]
+            marks = [m for m in marks if counts[m] >= 2 * usual or all(m in w for w in wholes)]
         phrases = _phrases([e.given.texts for e in self._examples], max(least, 2))
         return [*marks, *phrases]
 
@@ -145,8 +150,8 @@ class Suggestions:
         words = _once(token for token, e in tokens if token.isalnum() and e.is_new(token))
         if len(words) < 2:
             return []
-        ending = _common_start([word[::-1] for word in words])[::-1]
-        return [affix for affix in (_common_start(words), ending) if affix]
+        ending = common_start([word[::-1] for word in words])[::-1]
+        return [affix for affix in (common_start(words), ending) if affix]
 
     @cached_property
     def _new_characters(self) -> list[str]:
@@ -159,7 +164,11 @@ class Suggestions:
     def _numbers(self) -> list[int | float]:
         new = [[n for n in e.wanted.numbers if n not in e.given.numbers] for e in self._examples]
         relations = [list(_relations(example)) for example in self._examples]
-        return [*_repeated(relations, self._share(_MANY)), *_repeated(new, self._share(_SOME))]
+        recurring = _repeated(new, self._share(_SOME))  # many such are just what outputs hold
+        return [
+            *_repeated(relations, self._share(_MANY)),
+            *recurring * (len(recurring) <= _FEW + 2),
+        ]
 
     def _share(self, share: float) -> float:
         count = len(self._examples)
@@ -264,6 +273,6 @@ def _once(items: Iterable[Item]) -> list[Item]:
     return list(dict.fromkeys(items))
 
 
-def _common_start(words: Sequence[str]) -> str:
+def common_start(words: Sequence[str]) -> str:
     first, last = min(words), max(words)
     return next((first[:k] for k in range(len(first)) if first[k] != last[k]), first)

@@ -15,6 +15,7 @@ from ..typed.vocabulary import Kind
 from ..types import Type, erase, substitute, variables_in
 from .components import Component, host_component, surviving, variable_component
 from .constants import Constants
+from .hints import declared_hints
 from .leaves import ephemeral_component, literal_components, member_components
 from .scope import Definition
 from .templates import Template, choices_among, template_of
@@ -124,6 +125,7 @@ class ComponentSet:
         for bindings in template.choices(self._working):
             make = partial(scope.instance, template) if template.is_library else template.instance
             result, does = substitute(template.result, bindings), make(bindings, declaration.span)
+            does.hints = declared_hints(template, bindings, scope, self.diagnostics)
             component = Component(does.name, Kind.PRIMITIVE, result, does, declaration.span)
             component.cost = declaration.cost
             if not template.is_library:

@@ -134,12 +134,15 @@ def _name_results(scope: Scope, plan: Plan) -> None:
 def _check_primitives(available: ComponentSet, diagnostics: Diagnostics) -> None:
     scope = available.scope
     permissions = Permissions(scope, diagnostics, [*scope.inputs, *scope.states, Capability.SELF])
+    of_arguments = Permissions(scope, diagnostics, ())
     for component in available.primitives:
         does = component.function
         if definition := available.written.get(component):
             check_definition(does, definition, diagnostics)
         check_instances(scope, diagnostics)
         permissions.check(scope.uses.get(does, {}), f"the primitive `{component.name}`")
+        for function in (each for inverse in does.hints.inverses for each in inverse.functions):
+            of_arguments.check(scope.uses.get(function, {}), f"the inverse of `{component.name}`")
 
 
 def _check_states(scope: Scope, diagnostics: Diagnostics) -> tuple[State, ...]:

@@ -91,6 +91,8 @@ class Helper(Callable, BodyName):
 @dataclass(frozen=True, eq=False)
 class Primitive(Callable, Overloadable):
     body: tuple[Node, ...]
+    acts_as: Symbol | None = None
+    inverses: tuple[Form, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -115,7 +115,8 @@ def declare_define(form: Form) -> Declared:
         case [Symbol(name, span), expression]:
             yield d.Define(name, span, expression)
         case [Form([Symbol(name, span), *parameters]), result, *rest] if rest:
-            ranges, body = _split_ranges(rest, form)
+            options, body = _split_body(rest, form, ["for"])
+            ranges = _ranges(options["for"])
             yield d.Helper(name, span, _parameters(parameters), result, body, ranges=ranges)
         case _:
             raise form.usage("(define NAME EXPR) or (define (NAME (ARG TYPE)…) TYPE BODY…)")
@@ -124,8 +125,12 @@ def declare_define(form: Form) -> Declared:
 def declare_primitive(form: Form) -> Declared:
     match form.arguments:
         case [Form([Symbol(name, span), *parameters]), result, *rest] if rest:
-            ranges, body = _split_ranges(rest, form)
-            yield d.Primitive(name, span, _parameters(parameters), result, body, ranges=ranges)
+            options, body = _split_body(rest, form, ["for", "acts-as", "inverse"])
+            hints = _behaviour(options["acts-as"]), _inverses(options["inverse"])
+            ranges = _ranges(options["for"])
+            yield d.Primitive(
+                name, span, _parameters(parameters), result, body, *hints, ranges=ranges
+            )
         case _:
             raise form.usage("(primitive (NAME (ARG TYPE)…) TYPE BODY…)")
 
@@ -241,19 +246,45 @@ def _options(form: Form, known: list[str] | None) -> dict[str, Node]:
     return options
 
 
-def _split_ranges(nodes: Sequence[Node], form: Form) -> tuple[tuple[Form, ...], tuple[Node, ...]]:
-    """Part the values of the `:for` options from the body that follows them."""
-    ranges, others, remaining = [], [], iter(nodes)
+def _split_body(
+    nodes: Sequence[Node], form: Form, known: list[str]
+) -> tuple[dict[str, list[Node]], tuple[Node, ...]]:
+    """Part the values of some options, each of which may be repeated, from a function's body."""
+    options: dict[str, list[Node]] = {name: [] for name in known}
+    body, remaining = [], iter(nodes)
     for node in remaining:
-        if not (isinstance(node, Keyword) and node.name.lower() == "for"):
-            others.append(node)
-        elif isinstance(value := next(remaining, None), Form) and value.head and value.arguments:
-            ranges.append(value)
+        if not (isinstance(node, Keyword) and node.name.lower() in options):
+            body.append(node)
+        elif value := next(remaining, None):
+            options[node.name.lower()].append(value)
         else:
-            raise error("expected :for (VARIABLE TYPE…), as in :for (T Int Float)", node.span)
-    if not others:
+            raise error(f"{node} needs a value", node.span)
+    if not body:
         raise error("this needs a body", form.span)
-    return tuple(ranges), tuple(others)
+    return options, tuple(body)
+
+
+def _ranges(nodes: Sequence[Node]) -> tuple[Form, ...]:
+    for node in nodes:
+        if not (isinstance(node, Form) and node.head and node.arguments):
+            raise error("expected :for (VARIABLE TYPE…), as in :for (T Int Float)", node.span)
+    return tuple(node for node in nodes if isinstance(node, Form))
+
+
+def _behaviour(nodes: Sequence[Node]) -> Symbol | None:
+    match nodes:
+        case []:
+            return None
+        case [Symbol() as word]:
+            return word
+    raise error("expected one :acts-as NAME, as in :acts-as map", nodes[-1].span)
+
+
+def _inverses(nodes: Sequence[Node]) -> tuple[Form, ...]:
+    for node in nodes:
+        if not isinstance(node, Form):
+            raise error("expected :inverse ((PARAMETER BODY…)…)", node.span)
+    return tuple(node for node in nodes if isinstance(node, Form))
 
 
 def _split_uses(form: Form) -> tuple[Sequence[Node], tuple[Node, ...] | None]:

@@ -115,6 +115,13 @@ def iterated(function: Callable[[Any], Any], value: Any, times: int) -> Any:
     return value
 
 
+def first_where(test: Callable[[Any], bool], items: Sequence[Any]) -> Any:
+    for item in items:
+        if test(item):
+            return item
+    raise IndexError("no item passes the test")
+
+
 def iterated_until(done: Callable[[Any], bool], function: Callable[[Any], Any], value: Any) -> Any:
     while not done(value):
         value = function(value)

@@ -113,6 +113,7 @@ IDIOMS: dict[str, tuple[str, ...]] = {
     "count-if": ("sum({a.body} for {a.x} in {b})",),
     "all?": ("all({a.body} for {a.x} in {b})",),
     "any?": ("any({a.body} for {a.x} in {b})",),
+    "find-if": ("first_where({a}, {b})",),
     "find-index": ("next((place for place, {a.x} in enumerate({b}) if {a.body}), -1)",),
     "take-while": ("{r.gather}(itertools.takewhile({a}, {b}))",),
     "drop-while": ("{r.gather}(itertools.dropwhile({a}, {b}))",),

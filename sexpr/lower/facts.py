@@ -103,22 +103,35 @@ class Facts:
     def may_be_written(self, type_: Type) -> bool:
         """Whether any body could change a value of this type, or a vector inside it."""
         if isinstance(type_, Reference):
-            return type_ in self._written or self.may_be_written(type_.element)
-        return type_ == ANY and bool(self._written)
+            return type_ in self.written or self.may_be_written(type_.element)
+        return type_ == ANY and bool(self.written)
 
     @cached_property
-    def _written(self) -> set[Type]:
-        return {vector.type for each in self.functions for vector in self.written_by(each)}
-
-    def written_by(self, function: Function) -> Iterator[Expression]:
-        """The vectors that a function's own text changes, except those that it has just made."""
-        writes = [a for a in self.find(Apply, function) if Effect.WRITES in a.builtin.effects]
-        bindings = (pair for let in self.find(Let, function) for pair in let.bindings)
-        own = {variable for variable, value in bindings if writes and _is_new_vector(value)}
-        own -= {assign.variable for assign in self.find(Assign, function)}
-        for vector in (write.arguments[0] for write in writes):
-            if not (isinstance(vector, Read) and vector.variable in own):
-                yield vector
+    def written(self) -> set[Type]:
+        """The types of the vectors that are changed by other than the function that made them."""
+        types: set[Type] = set()
+        changed: set[Variable] = set()  # parameters, which the callers of their helpers answer for
+        helpers = {call.function for call in self.find(Call)} - self.recursive - {*self.operations}
+        for function in self.functions:
+            writes = (a for a in self.find(Apply, function) if Effect.WRITES in a.builtin.effects)
+            vectors = [write.arguments[0] for write in writes]
+            for call in self.find(Call, function):
+                passed = zip(call.function.parameters, call.arguments, strict=True)
+                vectors += (argument for parameter, argument in passed if parameter in changed)
+            assigned = (
+                {assign.variable for assign in self.find(Assign, function)} if vectors else ()
+            )
+            bindings = (pair for let in self.find(Let, function) for pair in let.bindings)
+            own = {variable for variable, value in bindings if vectors and _is_new_vector(value)}
+            for vector in vectors:
+                variable = vector.variable if isinstance(vector, Read) else None
+                if variable is None or variable in assigned:
+                    types.add(vector.type)
+                elif function in helpers and variable in function.parameters:
+                    changed.add(variable)
+                elif variable not in own:
+                    types.add(vector.type)
+        return types
 
     @cached_property
     def routines(self) -> set[Function]:

@@ -4,20 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
+from ..check.hints import hints_of
 from ..typed.expressions import (
     Begin,
     Expression,
     Function,
     Literal,
+    NodeValue,
     Record,
     Role,
     RunBranch,
     Variable,
 )
 from ..typed.problem import CheckedProblem, Scoring, State
-from ..typed.vocabulary import Vocabulary
-from ..types import FLOAT, erase
+from ..typed.vocabulary import Kind, Symbol, Vocabulary
+from ..types import FLOAT, INT, erase
 
 _NO_PROGRAM = Vocabulary((), (), ())
 
@@ -41,6 +44,13 @@ class Job:
     """The output to take in place of each result branch that is not the request's focus."""
     graded: tuple[tuple[int, Variable], ...] = ()
     """Each result branch whose nearness to its output a request may ask for, with that output."""
+
+    column: int = 0
+    """The opcode of a leaf that is a column, in a job that has the entry for enumeration."""
+
+    @property
+    def applies(self) -> bool:
+        return self.column > 0
 
     @property
     def variables(self) -> tuple[Variable, ...]:
@@ -69,6 +79,19 @@ def scoring_job(problem: CheckedProblem) -> Job:
             (branch, each.variable) for branch, each in outputs if each.variable in graded
         ),
     )
+
+
+def applying_job(problem: CheckedProblem) -> Job:
+    """The scoring job, with symbols after the problem's for a column and for each inverse."""
+    job, vocabulary = scoring_job(problem), problem.vocabulary
+    primitives = dict.fromkeys(s.function for s in vocabulary.symbols if s.kind is Kind.PRIMITIVE)
+    inverses = (each.functions for function in primitives for each in hints_of(function).inverses)
+    added = [Function.of("column", (), NodeValue(INT)), *dict.fromkeys(chain(*inverses))]
+    symbols = (
+        Symbol(f.name, Kind.PRIMITIVE, f.result, 0, (0,) * len(f.parameters), f) for f in added
+    )
+    extended = replace(vocabulary, symbols=(*vocabulary.symbols, *symbols))
+    return replace(job, vocabulary=extended, column=len(vocabulary.symbols))
 
 
 def calling_job(problem: CheckedProblem) -> Job:

@@ -26,6 +26,7 @@ SCRATCH = np.dtype(
         ("arena", ADDRESS),  # the vectors of one case
         ("exchange", ADDRESS),  # an event for the host, and its cells
         ("answers", ADDRESS),  # the last of each primitive that is memoized
+        ("columns", ADDRESS),  # a LEAF for each column of an application
         # Lanes and bits.
         ("code", ADDRESS),  # the linked instructions
         ("operands", ADDRESS),  # the linker's stack

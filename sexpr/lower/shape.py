@@ -6,11 +6,14 @@ from enum import StrEnum
 
 from ..builtins import Effect
 from ..typed import expressions as tree
-from ..types import BOOL, FLOAT, INT, NEVER, UNIT
+from ..typed.problem import CheckedProblem
+from ..types import ANY, BOOL, FLOAT, INT, NEVER, UNIT, Type, erase
 from .facts import Facts
+from .job import calling_job
 
 MAX_INLINED = 2_000
 """The most expressions that a body may come to in lanes, where every helper is inlined."""
+MAX_ENUMERATED = 10_000
 
 _LANE_TYPES = (BOOL, INT, FLOAT, UNIT, NEVER)
 
@@ -69,3 +72,26 @@ def _obstacle_in(function: tree.Function, facts: Facts) -> str | None:
     types = [node.type for node in facts.nodes(function)]
     types += [parameter.type for parameter in function.parameters]
     return next((f"works with {type_}" for type_ in types if type_ not in _LANE_TYPES), None)
+
+
+def why_not_enumerable(problem: CheckedProblem) -> str | None:
+    """What keeps programs from being built from the stored values of their parts, if anything."""
+    vocabulary = problem.vocabulary
+    expected = [output.variable.type for output in problem.outputs]
+    if not problem.error or expected != [*map(erase, vocabulary.result_types)]:
+        return "its programs have no outputs to match"
+    if problem.hosts or problem.states:
+        return "it has hosts" if problem.hosts else "it has state"
+    types = [sort.type for sort in vocabulary.sorts] + [each.type for each in problem.inputs]
+    if any(map(_holds_any, types)):
+        return "it has values of type Any"
+    if len(vocabulary.symbols) > MAX_ENUMERATED:
+        return f"it has more than {MAX_ENUMERATED:,} symbols"
+    facts = Facts(calling_job(problem))
+    if any(facts.find(tree.Recurse)) or facts.written:
+        return "its primitives recurse, or change vectors that they did not make"
+    return None
+
+
+def _holds_any(type_: Type) -> bool:
+    return erase(type_) == ANY or any(map(_holds_any, erase(type_).arguments))

@@ -8,7 +8,7 @@ import numpy as np
 from llvmlite import ir
 from numpy.typing import NDArray
 
-from ..abi import APPLICATION, LANES
+from ..abi import DIFFERENTIATION, LANES
 from ..jit.forking import COMPILING
 from ..jit.machine_code import NativeCode
 from ..lower.lanes.derivatives import Differentiable, lower_derivatives
@@ -32,6 +32,6 @@ class Derivatives:
         columns = np.zeros((function.operands + 1 + function.arity, padded))
         for column, operand in zip(columns[: function.operands], operands, strict=True):
             column[:count] = operand.ravel()
-        application = np.array([(number, padded, address_of(columns), padded)], APPLICATION)
+        application = np.array([(number, padded, address_of(columns), padded)], DIFFERENTIATION)
         self.code.score(address_of(application))
         return columns[function.operands :, :count].reshape(1 + function.arity, *shape)

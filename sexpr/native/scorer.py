@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from ..abi import CANDIDATE
 from ..errors import Cause, Fault
 from ..lower.facts import Facts
-from ..lower.job import Job, calling_job, scoring_job, tracing_job
-from ..lower.shape import Shape, choose_shape, why_scalar
+from ..lower.job import Job, applying_job, calling_job, scoring_job, tracing_job
+from ..lower.shape import Shape, choose_shape, why_not_enumerable, why_scalar
 from ..memory.addresses import address_of
 from ..memory.columns import Column, as_column
 from ..memory.table import Columns, Table
@@ -62,6 +62,14 @@ class Scorer:
         """A session in which one thread can score any programs of up to `largest` nodes."""
         compiled = self._scoring.compiled
         return Session(compiled, table, compiled.scratch(table, largest), self._hosts)
+
+    @cached_property
+    def why_not_enumerable(self) -> str | None:
+        return why_not_enumerable(self._problem)
+
+    def applying_session(self, table: Table, largest: int) -> Session:
+        """A session for applications: see `abi.APPLICATION`. The problem must be enumerable."""
+        return Session(self._applying, table, self._applying.scratch(table, largest), self._hosts)
 
     def score(
         self,
@@ -132,7 +140,13 @@ class Scorer:
 
     @cached_property
     def _scoring(self) -> Sessions:
+        if self.shape is Shape.SCALAR and not self.why_not_enumerable:
+            return Sessions(self._applying, self._hosts)  # one compilation serves both
         return Sessions(Compiled(scoring_job(self._problem), self._width), self._hosts)
+
+    @cached_property
+    def _applying(self) -> Compiled:
+        return Compiled(applying_job(self._problem), width=1)
 
     @cached_property
     def _calling(self) -> Sessions:

@@ -16,6 +16,7 @@ from typing import Any
 
 from ..builtins import Overload
 from ..types import Arrow, Type, Value, erase
+from .hints import Hints
 
 
 class Role(Enum):
@@ -56,6 +57,8 @@ class Function:
     body: Expression = field(init=False, repr=False)  # set later, as it may call this function
     is_library: bool = False
     """Whether a library declares it. Such a function uses nothing but its arguments."""
+    hints: Hints = field(default_factory=Hints, repr=False)
+    """What a primitive declares for the sake of deduction."""
 
     @classmethod
     def of(cls, name: str, parameters: tuple[Variable, ...], body: Expression) -> Function:

@@ -79,6 +79,7 @@ MEANINGS = {
         "(int c)": "digits_only(c)",
         "(int (str (* i 1234567)))": "i * 1234567",
         "(count-if (fn (d) (upper? d)) s)": "sum(d.isupper() for d in s)",
+        "(find-if (fn (n) (< n i)) v)": "[n for n in v if n < i][0]",
         "(find-index (fn (n) (< n i)) v)": "next((p for p, n in enumerate(v) if n < i), -1)",
         "(fold (fn (a n) (- (* a 2) n)) i v)": "reduce(lambda a, n: a * 2 - n, v, i)",
         "(min-by (fn (n) (abs n)) v)": "min(v, key=abs)",

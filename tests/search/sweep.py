@@ -6,6 +6,7 @@ What is in the registry joins by itself. A setting that has kernels of its own n
 SETTINGS, and a kernel that no search calls needs one in `use_the_tools`.
 """
 
+import math
 import sys
 from contextlib import suppress
 from importlib import import_module
@@ -19,6 +20,7 @@ from sexpr.search import analysis, extend
 from sexpr.search.jit.fingerprint import Fingerprints
 from sexpr.search.jit.kernels import Kernel
 from tests.search.problems import TEXTS
+from tests.search.synthesis.examples import TASKS, problem_of
 
 BUDGET = 1_500
 CURVE = "(input x Float) (output y Float {}) (use Float {}) (ephemeral c Float (normal 0.0 1.0))"
@@ -113,6 +115,15 @@ def use_the_tools(problem, seed):
         analysis.follow_schemas(problem, [str(first)], "(gp 33)", generations=2, seed=seed)
 
 
+def deduce(seed):
+    """Each rule, in a bank that soon fills and in one that does not."""
+    floats = ("Float", "Float"), "Float", lambda a, b: math.exp(a) - b
+    for name, task in (TASKS | {"floats": floats}).items():
+        for memory in (1, 64):
+            print(f"deduce for {name} in {memory} MB, seed {seed}", flush=True)
+            search.run(problem_of(*task), search.Deduce(memory=memory), budget=9_000, seed=seed)
+
+
 def kernels_left_out():
     """The names of those that no kernel which has been run could call."""
     modules = walk_packages(search.__path__, "sexpr.search.")
@@ -143,6 +154,8 @@ def sweep(seeds):
                     unused.discard(strategy)
             print(f"the tools on {name}, seed {seed}", flush=True)
             use_the_tools(problem, seed)
+    for seed in range(seeds):
+        deduce(seed)
     assert not unused, f"every problem refused {unused}"
     assert not kernels_left_out(), f"the sweep does not reach {kernels_left_out()}"
 

@@ -30,6 +30,8 @@ class Goal(Struct):
     cost: int
     """The cost of the assembly's program for this goal, whose error is given too."""
     is_solved: bool
+    hits: int
+    """The most that any program has had."""
     work: int
 
 

@@ -33,10 +33,12 @@ from ...engine.sample import redraw
 from ...engine.trial import Trial, add_newcomer, fit_rows, has_arrivals
 from ...engine.work import SECOND
 from ...jit import Floats, Steps, coroutine, kernel
+from ...synthesis.deducer import has_finds
 from ...trees.pool import UNSCORED, Pool, add, clear, compact, has_room
 from ...trees.tree import cost_of, program
 from .climb import MEMBERS, Breeding, Climb, add_candidate, forget, take_in
 from .goals import WHOLE, Goals, add_assembled, add_for_goal, find_callers, is_better, note_score
+from .sharing import Sharing, is_deduction_due, note_gain
 
 _CAPS, _FIRST_CAP, _CAP_RATIO = 4, 16.0, 1.35
 _SHARE_RATIO = 1.2
@@ -58,6 +60,7 @@ _WHOLE_WEIGHT = 4
 
 class Schedule(Routine):
     breeding: Breeding
+    sharing: Sharing
     running: Climb
     waiting: Climb
     account: int
@@ -66,7 +69,11 @@ class Schedule(Routine):
     first_cap: float
     """The cap with which the free climb began."""
     champion: Pool
-    """The running climb's program that beats its goal's record, until the assembly takes it."""
+    champion_goal: int
+    """A program that beats its goal's record, until the assembly takes it."""
+    near_miss: Pool
+    near_goal: int
+    """A program from deduction with more hits than any before, until the free climb takes it."""
     reviewed: int
     """The edition of the sample that the goals' records were taken on."""
     next_goal: int
@@ -77,7 +84,7 @@ class Schedule(Routine):
     charged: int
     """The work that has been put down to some climb."""
 
-    def __init__(self, trial: Trial, grades: bool) -> None:
+    def __init__(self, trial: Trial, grades: bool, megabytes: int) -> None:
         goals, first, second = Goals(trial), Climb(trial, False), Climb(trial, True)
         super().__init__(
             trial,
@@ -85,6 +92,8 @@ class Schedule(Routine):
             propose=_propose,
             population=first.population,
             breeding=Breeding(trial, goals),
+            sharing=Sharing(trial, megabytes),
+            near_miss=trial.space.pool(1),
             running=first,
             waiting=second,
             spent=np.zeros(goals.count * _CAPS),
@@ -93,6 +102,15 @@ class Schedule(Routine):
             grades=grades,
             symbols=len(trial.space.vocabulary.symbols),
         )
+
+    def serve(self, trial: Trial) -> None:
+        goals = self.breeding.goals
+        is_assembled = goals.count > 1 and goals.assembly.count
+        best = goals.assembly if is_assembled else trial.archive.leader.pool
+        self.charged += self.sharing.serve(trial, best)
+
+    def counters(self) -> dict[str, float]:
+        return self.sharing.deducer.counters()
 
 
 @kernel
@@ -107,7 +125,7 @@ def _propose(state: Schedule, trial: Trial) -> bool:
         if is_roomy and not has_room(population, room):
             compact(population, trial.batch)
             is_roomy = has_room(population, room)
-    if not is_roomy:
+    if not is_roomy or is_deduction_due(state.sharing, trial):
         return False
     _search(state, trial)
     return True
@@ -121,8 +139,11 @@ def _search(state: Schedule, trial: Trial) -> Steps[None]:
         add(state.breeding.goals.assembly, state.scored, 0)
         yield from _review(state, trial)
     while True:
-        _choose_climb(state, trial)
-        yield from _take_turn(state, trial)
+        if has_finds(state.sharing.deducer):
+            yield from _try_find(state, trial)
+        else:
+            _choose_climb(state, trial)
+            yield from _take_turn(state, trial)
         if state.champion.count:
             yield from _assemble(state, trial)
         if trial.sample.is_refuted:
@@ -146,11 +167,45 @@ def _take_turn(state: Schedule, trial: Trial) -> Steps[None]:
 
 
 @coroutine
+def _try_find(state: Schedule, trial: Trial) -> Steps[None]:
+    """Score the next program from deduction, for the output that it was found for."""
+    goals, deducer = state.breeding.goals, state.sharing.deducer
+    state.next_goal = deducer.output + 1 if goals.count > 1 else WHOLE
+    add_for_goal(
+        goals, trial.shop, state.next_goal, program(deducer.finds, deducer.tried), trial.batch
+    )
+    trial.focus, trial.is_draft = state.next_goal, state.next_goal != WHOLE
+    yield
+    deducer.tried += 1
+    record, hits = goals.each[state.next_goal], state.scored.members[0].hits
+    if not _offer(state, trial, state.next_goal, 0) and hits > record.hits:
+        clear(state.near_miss)
+        add(state.near_miss, state.scored, 0)
+        state.near_goal = state.next_goal
+    record.hits = max(record.hits, hits)
+
+
+@kernel
+def _offer(state: Schedule, trial: Trial, goal: int, child: int) -> bool:
+    """Make a scored program the champion, if it beats its goal's record. True if it solves too."""
+    record, scored = state.breeding.goals.each[goal], state.scored
+    member, cost = scored.members[child], cost_of(scored, child)
+    solves = member.hits == trial.sample.count and not trial.sample.is_refuted
+    if not ((solves or goal != WHOLE) and is_better(record, member, cost, solves)):
+        return False
+    note_score(record, member, cost, solves)
+    clear(state.champion)
+    add(state.champion, scored, child)
+    state.champion_goal = goal
+    return solves
+
+
+@coroutine
 def _assemble(state: Schedule, trial: Trial) -> Steps[None]:
     """Put the champion's branches into the assembly, and bring the goals' records up to date."""
     goals, batch = state.breeding.goals, trial.batch
     add_assembled(
-        goals, state.running.goal, program(state.champion, 0), trial.shop.space.branches, batch
+        goals, state.champion_goal, program(state.champion, 0), trial.shop.space.branches, batch
     )
     clear(goals.assembly)
     add(goals.assembly, batch, 0)
@@ -190,6 +245,10 @@ def _add_known_programs(state: Schedule, trial: Trial) -> bool:
         add_for_goal(goals, trial.shop, climb.goal, program(trial.arrivals, trial.arrived), batch)
         state.first_cap = max(state.first_cap, cost_of(batch, 0) + _FREE_CAP)
         trial.arrived += 1
+    elif climb.is_free and state.near_miss.count and state.near_goal == climb.goal:
+        add_for_goal(goals, trial.shop, climb.goal, program(state.near_miss, 0), batch)
+        state.first_cap = max(state.first_cap, cost_of(batch, 0) + _FREE_CAP)
+        clear(state.near_miss)
     elif climb.is_free and climb.population.count == 0 and goals.each[climb.goal].is_solved:
         add_for_goal(goals, trial.shop, climb.goal, program(goals.assembly, 0), batch)
     return batch.count > 0
@@ -202,12 +261,10 @@ def _take_in_batch(state: Schedule, trial: Trial) -> bool:
     record, was_solved = goals.each[climb.goal], goals.each[climb.goal].is_solved
     for child in range(scored.count):
         take_in(climb, trial, scored, child)
-        member, cost = scored.members[child], cost_of(scored, child)
-        solves = member.hits == trial.sample.count and not trial.sample.is_refuted
-        if (solves or climb.goal != WHOLE) and is_better(record, member, cost, solves):
-            note_score(record, member, cost, solves)
-            clear(state.champion)
-            add(state.champion, scored, child)
+        is_shrunk = _offer(state, trial, climb.goal, child) and not state.sharing.has_deduced
+        if is_shrunk or scored.members[child].hits > record.hits:
+            record.hits = max(record.hits, scored.members[child].hits)
+            note_gain(state.sharing, trial)
     work, state.charged = trial.work - state.charged, trial.work
     climb.work += work
     climb.graded_work += work * climb.is_graded
@@ -225,7 +282,8 @@ def _is_turn_over(state: Schedule, trial: Trial) -> bool:
     allowed = max(_FREE_LEAD * climb.gained_at, state.waiting.work) + _FREE_TURN
     may_go_on = climb.is_solved or climb.age < _FREE_WARM_UP
     is_far_ahead = climb.is_free and not may_go_on and climb.work > allowed
-    return trial.sample.is_refuted or is_far_ahead or _has_stalled(state, climb)
+    is_called = trial.sample.is_refuted or has_finds(state.sharing.deducer)
+    return is_called or is_far_ahead or _has_stalled(state, climb)
 
 
 @kernel

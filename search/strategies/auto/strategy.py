@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 from ...engine.strategy import Strategy
 from ...engine.trial import Described, Detail, State, Trial
 from ...selection.lexicase import detail_by_case
+from ...settings.spec import Between
 from ..formulas.classifying.rules import with_linear_rules
 from ..formulas.strategy import Formulas, is_regression
 from ..practical import Practical
@@ -17,7 +18,8 @@ from .schedule import Schedule
 if TYPE_CHECKING:
     from sexpr import Problem, Program
 
-_SIZE = 400
+Megabytes: TypeAlias = Annotated[int, Between(0, 1 << 20)]
+SIZE, MEMORY = 400, 1_024
 
 
 @dataclass(frozen=True)
@@ -30,21 +32,22 @@ class Auto(Practical):
     """Whether to prefer wrong outputs that are near, where the default error is only 0 or 1."""
     linear: bool = False
     """Whether a classifier may be a rule on weighted sums, even in place of a longer solution."""
+    memory: Megabytes = MEMORY
+    """The most that enumeration may hold. With 0, `auto` only evolves."""
 
     def chosen_for(self, problem: Problem) -> Strategy:
-        shared = {
-            name: value for name, value in self.given.items() if name not in ("nearness", "linear")
-        }
+        own = "nearness", "linear", "memory"
+        shared = {name: value for name, value in self.given.items() if name not in own}
         return Formulas(**shared).for_problem(problem) if is_regression(problem) else self
 
     def detail(self, problem: Problem) -> Detail:
         return Detail.ERRORS if self._grades(problem) else detail_by_case(problem)
 
     def default_limits(self, problem: Problem) -> tuple[int, int]:
-        return _SIZE, _SIZE
+        return SIZE, SIZE
 
     def begin(self, trial: Trial, budget: int | None) -> State:
-        return Schedule(trial, self._grades(trial.problem))
+        return Schedule(trial, self._grades(trial.problem), self.memory)
 
     def rivals(self, programs: Sequence[Program], seconds: float) -> list[Described]:
         limits = self.limits(programs[0].problem)

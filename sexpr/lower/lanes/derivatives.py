@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from llvmlite import ir
 
-from ...abi import APPLICATION, LANES, Status
+from ...abi import DIFFERENTIATION, LANES, Status
 from ...builtins import Overload
 from ...check.derivatives import partial_derivatives
 from ...emit.code import Code, Module, Struct
@@ -44,9 +44,9 @@ class Differentiable(NamedTuple):
 
 
 def lower_derivatives(module: Module, functions: Sequence[Differentiable]) -> None:
-    """Write the entry that takes an APPLICATION."""
+    """Write the entry that takes a DIFFERENTIATION."""
     with Code(module, "score", I64, [PTR], exported=True) as code:
-        application = Struct(code.arguments[0], APPLICATION)
+        application = Struct(code.arguments[0], DIFFERENTIATION)
         blocks = {number: code.block() for number in range(len(functions))}
         code.switch(application["function"], blocks)
         for block, function in zip(blocks.values(), functions, strict=True):

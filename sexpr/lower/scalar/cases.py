@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from ...abi import LANES, Status
+from ...abi import APPLICATION, LANES, Status
 from ...builtins import Effect
 from ...builtins.random import start_stream
 from ...emit.code import Code, IrFunction, Module, Struct
@@ -22,6 +22,7 @@ from ...typed.expressions import Function
 from ...types import INT, UNIT, Reference, Scalar, Type
 from ...types.layout import HEADER
 from ..facts import Facts
+from .applying import write_application
 from .body import Bodies
 from .control import Handlers
 from .dead_code import invariant_leaf
@@ -60,7 +61,11 @@ def write_run_cases(
 def _write_case_loop(machine: Machine, bodies: Bodies, start: Val, count: Val) -> None:
     code, registers, scratch = machine.code, machine.context.registers, machine.request.scratch
     registers["request"] = machine.request.address
-    machine.case.value = start
+    machine.case.value, row_faulted = start, None
+    application = machine.request.record("application", APPLICATION)
+    if machine.job.applies:
+        with code.when(machine.request["application"].ne(0)):
+            row_faulted = write_application(machine, application, partial(_bind_inputs, machine))
 
     def conclude(error: Val | float, cause: Val | int) -> None:
         outcomes = scratch.record("outcomes", OUTCOMES)
@@ -80,6 +85,10 @@ def _write_case_loop(machine: Machine, bodies: Bodies, start: Val, count: Val) -
         code.move_to(machine.context.stop)
         with code.when(registers["stopped"] < 0):
             code.give(-registers["stopped"])
+        if row_faulted:
+            with code.when(machine.request["application"].ne(0)):
+                machine.work.value += application["steps"] - machine.context.steps_left.max(0)
+                code.jump(row_faulted)
         conclude(math.nan, registers["stopped"])
 
         code.enter(concluded)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...abi import LANES, Status
+from ...abi import APPLICATION, LANES, Status
 from ...builtins import Effect
 from ...emit.code import Code, IrFunction, Module
 from ...emit.values import F64, I64, PTR, Val, lanes_of
@@ -15,6 +15,7 @@ from ..job import Job
 from ..request import Request
 from ..scratch import Demand, Regions
 from ..tally import Tally, tally_regions
+from .applying import LEAF
 from .cases import OUTCOMES, write_run_cases
 from .control import Handlers
 from .link import write_link
@@ -33,6 +34,9 @@ def lower_scalar(module: Module, facts: Facts) -> int:
     with Code(module, "score", I64, [PTR], exported=True) as code:
         request = Request(code, code.arguments[0])
         request.require_room()
+        if facts.job.applies:
+            with code.when(request["application"].ne(0)):
+                code.give(code.call(module.globals["apply"], request.address))
         with code.count(0, request["count"]) as index:
             request.give_unless_done(code.call(score_candidate, request.address, index))
         code.give(Status.DONE)
@@ -51,7 +55,17 @@ def write_score_candidate(module: Module, facts: Facts) -> tuple[IrFunction, int
         else:
             _run_until_fault(request, index, run_cases)
         code.give(Status.DONE)
+    if facts.job.applies:
+        _write_apply(module, link, run_cases)
     return code.function, frame_bytes
+
+
+def _write_apply(module: Module, link: IrFunction, run_cases: IrFunction) -> None:
+    with Code(module, "apply", I64, [PTR]) as code:
+        request = Request(code, code.arguments[0])
+        with code.when(request.record("application", APPLICATION)["is_linked"].eq(0)):
+            code.call(link, request.address, 0)
+        code.give(code.call(run_cases, request.address, 0, 0, 0))
 
 
 def _run(request: Request, index: Val, run_cases: IrFunction, start: Val, count: Val | int) -> None:
@@ -118,6 +132,7 @@ def scalar_regions(facts: Facts, frame_bytes: int) -> Regions:
         "nodes": lambda demand: layout.bytes_for(demand.largest),
         "roots": lambda _: 8 * len(job.vocabulary.branches),
         "answers": lambda _: answer_bytes,
+        "columns": lambda demand: demand.largest * LEAF.itemsize * job.applies,
         "outcomes": lambda _: OUTCOMES.itemsize,
         "stack": stack,
         "stack_end": one_level,

@@ -25,6 +25,7 @@ from ...typed.texts import BUCKETS, TEXT
 from ...types import STRING, Type
 from ..facts import Facts
 from ..request import Request
+from .applying import APPLIED
 from .control import Handlers, after_branch
 from .dead_code import (
     IMPURE,
@@ -220,13 +221,21 @@ class _Linker:
 
     def _link_roots(self) -> None:
         roots = self.request.scratch.pointer("roots")
-        offset = self.code.constant(self.layout.first_node)
+        offset, linked = self.code.constant(self.layout.first_node), self.code.block()
+        if self.facts.job.applies:
+            with self.code.when(self.request["application"].ne(0)):
+                self._link_root(offset, APPLIED)
+                self.code.jump(linked)
         for branch in range(len(self.facts.job.vocabulary.branches)):
-            root = self.nodes[offset]
             roots.at(branch, I64).store(offset)
-            root["next"] = back = target(self.handlers[after_branch(branch)], offset)
-            root["entry"] = _unless_nothing(root["entry"], back)
-            offset = root["end"].to(I64)
+            self._link_root(offset, after_branch(branch))
+            offset = self.nodes[offset]["end"].to(I64)
+        self.code.enter(linked)
+
+    def _link_root(self, offset: Val, caller: Hashable) -> None:
+        root = self.nodes[offset]
+        root["next"] = back = target(self.handlers[caller], offset)
+        root["entry"] = _unless_nothing(root["entry"], back)
 
     def _inherit(self) -> None:
         """Replace each `next` of NOTHING. Parents come first, so theirs are known by then."""

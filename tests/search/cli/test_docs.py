@@ -39,6 +39,7 @@ def type_commands(sexpr, transcript):
         "modules",
         "reports",
         "scikit-learn",
+        "synthesis",
         "tables",
         "tutorial",
     ],

@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sexpr.abi import APPLICATION, LANES
+from sexpr.abi import DIFFERENTIATION, LANES
 
 from ....jit import Floats, Struct, kernel
 from ....jit.columns import (
@@ -51,8 +51,8 @@ _LEAST_LOSS = 0.1
 """In its curvature, a row's loss counts as at least this share of the mean."""
 
 
-class Application(Struct):
-    layout = APPLICATION
+class Differentiation(Struct):
+    layout = DIFFERENTIATION
 
     function: int
     count: int
@@ -66,8 +66,8 @@ class Evaluator(Struct):
     is_state = False
 
     operators: Operators
-    apply: Callable[[Application], int]
-    application: Application
+    apply: Callable[[Differentiation], int]
+    application: Differentiation
     operands: Floats
     reads: int
     """How many columns the error form reads. It is -1 for the squared error, which is built in."""
@@ -90,7 +90,7 @@ class Evaluator(Struct):
         super().__init__(
             operators=operators,
             apply=operators.derivatives.code.address,
-            application=Application(stride=BLOCK),
+            application=Differentiation(stride=BLOCK),
             operands=aligned(max(2 * MOST_ARGUMENTS + 1, reads + 3) * BLOCK),
             reads=-1 if operators.is_squared else reads,
             values=aligned(MOST_NODES * BLOCK),

@@ -1,0 +1,1 @@
+"""The rules of deduction. Each knows primitives only by their hints."""
