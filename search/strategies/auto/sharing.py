@@ -2,12 +2,15 @@
 
     evolution goes first, and has all the work for as long as it keeps gaining cases
     for each unit that it then works without gain, deduction gets several
+    a solution with few cases for its nodes waits for deduction's first rounds, which may beat it
 
 An easy problem is so solved before deduction starts, and one that evolution is climbing steadily
 is left to it. Deduction gets less where it cannot use all that the problem offers.
 """
 
 from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from ...engine.trial import Trial
 from ...engine.work import SECOND
@@ -16,10 +19,16 @@ from ...synthesis.deducer import Deducer, has_finds, why_not_deducible
 from ...synthesis.language import has_hints
 from ...trees.pool import Pool
 
+if TYPE_CHECKING:
+    from sexpr import Problem
+
 _HEAD_START = SECOND // 12
 _GRACE = 1.5
 """After a gain, evolution goes on alone until its work is this many times what it was."""
 _SHARE, _SMALL_SHARE = 6.0, 0.5
+_REVIEWS, _CASES_FOR_A_NODE = 3, 4
+_MOMENT = SECOND // 200
+"""Enough work to score what deduction has found, before a solved search ends."""
 
 
 class Sharing(Struct):
@@ -29,25 +38,40 @@ class Sharing(Struct):
     gained_at: int
     """Evolution's work when it last gained a case, or shrank a solution of its own."""
     has_deduced: bool
+    reviews: int
+    """How many rounds a solution with few cases waits for."""
 
     def __init__(self, trial: Trial, megabytes: int) -> None:
-        super().__init__(deducer=Deducer(trial, megabytes), share=_SHARE * bool(megabytes))
+        may_review = trial.lingers and trial.problem.scorer.shape != "bits"
+        super().__init__(
+            deducer=Deducer(trial, megabytes),
+            share=_SHARE * bool(megabytes),
+            reviews=_REVIEWS
+            * len(trial.problem.vocabulary.results)
+            * bool(may_review and megabytes),
+        )
 
     def serve(self, trial: Trial, best: Pool) -> int:
         """Give deduction its turn, if one is due, and say how much work that was."""
         if not is_deduction_due(self, trial):
             return 0
         if self.deducer.work == 0:  # found out only now, since an easy problem never needs it
-            problem = trial.problem
-            if why_not_deducible(problem):
-                self.share = 0.0
+            self.share = _share_for(trial.problem)
+            self.reviews *= self.share == _SHARE
+            if not is_deduction_due(self, trial):
                 return 0
-            self.share = (
-                _SHARE if has_hints(problem) and not problem.vocabulary.adfs else _SMALL_SHARE
-            )
+        is_review = _is_under_review(self, trial)
         work = self.deducer.advance(trial, best)
         self.has_deduced = self.deducer.has_answer
+        if (is_review or has_finds(self.deducer)) and not self.deducer.is_over:
+            trial.stops_at = max(trial.stops_at, trial.work + work + _MOMENT)
         return work
+
+
+def _share_for(problem: Problem) -> float:
+    if why_not_deducible(problem):
+        return 0.0
+    return _SHARE if has_hints(problem) and not problem.vocabulary.adfs else _SMALL_SHARE
 
 
 @kernel
@@ -56,7 +80,13 @@ def is_deduction_due(sharing: Sharing, trial: Trial) -> bool:
     if deducer.is_over or has_finds(deducer) or trial.archive.leader.pool.count == 0:
         return False
     stalled = trial.work - deducer.work - _GRACE * sharing.gained_at - _HEAD_START
-    return deducer.work < sharing.share * stalled
+    return deducer.work < sharing.share * stalled or _is_under_review(sharing, trial)
+
+
+@kernel
+def _is_under_review(sharing: Sharing, trial: Trial) -> bool:
+    has_few_cases = trial.cases < _CASES_FOR_A_NODE * trial.archive.leader.cost
+    return trial.is_solved and has_few_cases and sharing.deducer.turn < sharing.reviews
 
 
 @kernel

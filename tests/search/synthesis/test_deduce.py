@@ -29,6 +29,13 @@ def test_a_few_examples_give_the_program_that_was_meant(spec):
     assert result.program.size <= 16
 
 
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_lucky_solution_of_few_cases_gives_way_to_the_shortest(seed):
+    cases = {"in0": ["a@x.org", "bb@x.org", "c@yyy.io"], "out": ["x.org", "x.org", "yyy.io"]}
+    result = search.run(labelled().with_cases(cases), seed=seed)
+    assert str(result.program) == '(last (split in0 "@"))'
+
+
 @pytest.mark.parametrize("islands", [1, 2])
 @pytest.mark.parametrize("spec", ["deduce", "auto"])
 def test_a_run_resumed_in_mid_round_is_the_same_run(tmp_path, spec, islands):
