@@ -90,10 +90,19 @@ def test_a_pole_that_the_data_hardly_show_is_refused():
     assert np.abs(result.program(between) - between).max() < 0.5
 
 
-def test_a_phase_becomes_a_cosine():
+@pytest.mark.parametrize(
+    ("start", "tidy"),
+    [
+        ("-b*sin(a + 4.712)", "b*cos(a)"),
+        ("exp(0.4*log(a^2*b))", "a^0.8*b^0.4"),
+        ("-c*(1 - exp(a/b))", "c*(exp(a/b) - 1)"),
+        ("1.4142*sqrt(a)*sqrt(b)/sqrt(c)", "sqrt(2*a*b/c)"),
+    ],
+)
+def test_a_start_is_tidied(start, tidy):
     a, b, c = inputs()
-    problem = table(a=a, b=b, c=c, y=noisy(b * np.cos(a), 0.01))
-    assert formula(problem, start="-b*sin(a + 4.7)", budget=100) == "b*cos(a)"
+    targets = noisy(draft(("a", "b", "c"), "").parse(start)(a, b, c), 0.01)
+    assert formula(table(a=a, b=b, c=c, y=targets), start=start, budget=100) == tidy
 
 
 def test_a_short_formula_that_fits_may_end_a_search_before_its_limit():

@@ -26,7 +26,7 @@ BRACKETS = 1.5
 RECIPROCAL = 1.5
 """What a term under a root adds by having only divisors, which is seldom how a law is written."""
 FREE_EXPONENT = 5.0
-_TERM, _FRACTION, _DIVISION = 1.0, 4.5, 0.3
+_TERM, _FRACTION, _TENTHS, _DIVISION = 1.0, 4.5, 8.0, 0.3
 _NESTED_CALL, _POWER_OF_A_CALL, _REPEATED_EXPONENT = 2.0, 1.5, 0.3
 _FREE, _FIRST_DIGIT, _DIGIT = 3.0, 4.7, 2.3
 _ODD = 0x2545F4914F6CDD1D
@@ -105,7 +105,12 @@ def free_length(relative_error: float) -> float:
 
 @kernel
 def is_round_exponent(exponent: float) -> bool:
-    return abs(exponent) <= 12.0 and (is_whole(4.0 * exponent) or is_whole(3.0 * exponent))
+    return abs(exponent) <= 12.0 and (_is_simple(exponent) or is_whole(10.0 * exponent))
+
+
+@kernel
+def _is_simple(fraction: float) -> bool:
+    return is_whole(4.0 * fraction) or is_whole(3.0 * fraction)
 
 
 @kernel
@@ -116,7 +121,9 @@ def factor_length(operators: Operators, base: float, exponent: float) -> float:
         return 0.0
     length = base + _DIVISION * (exponent < 0.0)
     if operators.has_powers and not (is_half and size <= 12.0):
-        return length + (_FRACTION if is_round_exponent(exponent) else FREE_EXPONENT)
+        if not is_round_exponent(exponent):
+            return length + FREE_EXPONENT
+        return length + (_FRACTION if _is_simple(exponent) else _TENTHS)
     length += 0.0 if is_whole(size) else 1.5
     if operators.has_powers:
         return length + (0.0 if size <= 1.0 else 1.0 + min(1.2 * (size - 2.0), size - 1.0))
@@ -184,7 +191,7 @@ def _length_in_term(formula: Formula, index: int, operators: Operators) -> float
         length += _POWER_OF_A_CALL
     while other != NONE and abs(formula.nodes[other].number) != size:
         other = formula.nodes[other].next
-    if other != NONE and operators.has_powers and size > 1.0 and is_whole(size):
+    if other != NONE and operators.has_powers and size != 1.0 and is_whole(2.0 * size):
         return min(length, node.length + _DIVISION * (node.number < 0.0) + _REPEATED_EXPONENT)
     return length
 

@@ -4,6 +4,7 @@
     exp(a)²·exp(b + 1) → e·exp(2a + b)            sin(-a) → -sin(a)
     (2 + 4x)³ → 8·(1 + 2x)³                       m·u² + m·v² → m·(u² + v²)
     sin(a + π/2) → cos(a)                         √(1/u² - 1/v²) → √(1 - u²/v²)/u
+    exp(a + 0.4·log(b)) → exp(a)·b^0.4
 
 A call on constants alone is dropped, since tuning finds its term's coefficient again.
 """
@@ -181,6 +182,19 @@ def _shift_phase(formula: Formula, index: int, constant: int, operators: Operato
 
 
 @kernel
+def _is_log(formula: Formula, term: int, operators: Operators) -> bool:
+    """Whether a term is a multiple of a logarithm, whose exponential the problem can write."""
+    if formula.nodes[term].children != 1 or not operators.has_powers:
+        return False
+    factor = formula.nodes[term + 1]
+    return (
+        factor.kind == CALL
+        and factor.number == 1.0
+        and operators.functions[factor.symbol].is_logarithm
+    )
+
+
+@kernel
 def _simplify_call(formula: Formula, index: int, operators: Operators) -> bool:
     nodes, call = formula.nodes, formula.nodes[index]
     function, term, argument = operators.functions[call.symbol], nodes[call.parent], call.first
@@ -194,6 +208,15 @@ def _simplify_call(formula: Formula, index: int, operators: Operators) -> bool:
         if is_offset and function.is_exponential:
             term.number *= math.exp(node.number * call.number)
             node.parent = NONE
+            return True
+        if (
+            node.parent == argument
+            and function.is_exponential
+            and _is_log(formula, inner, operators)
+        ):
+            base = nodes[nodes[node.first].first]
+            base.parent, base.number = call.parent, node.number * call.number
+            base.is_free, node.parent = node.is_free, NONE
             return True
         if is_offset and is_wave and _shift_phase(formula, index, inner, operators):
             return True

@@ -55,6 +55,7 @@ class Function(Struct):
     is_odd: bool
     is_even: bool
     is_exponential: bool
+    is_logarithm: bool
 
 
 class Operators(Struct):
@@ -97,6 +98,7 @@ class Operators(Struct):
                     Trait.ODD in facts,
                     Trait.EVEN in facts,
                     each.algebra is Algebra.EXPONENTIAL,
+                    each.algebra is Algebra.LOGARITHM,
                 )
                 for each, facts in zip(called, traits, strict=True)
             ),

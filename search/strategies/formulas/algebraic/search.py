@@ -35,6 +35,8 @@ _BANKS_DUE, _BANK_WORK = (2e5, 5e7, 5.5e8, math.inf), (1.5e7, 6e7, 3.5e8)
 _LEAST_WAIT, _LONGEST_WAIT, _DOUBLING_LENGTH = SECOND // 2, 9 * SECOND, 5.0
 """The wait for a better formula doubles with each few nats of the best one's length."""
 _UNEXPLAINED = 0.1
+_TIDYING = 0.1
+"""The share of that wait in which to look for a shorter form of an exact formula."""
 _MOMENT = 100_000_000
 """More work than scoring a program takes."""
 
@@ -188,12 +190,14 @@ def _keep_child(state: LawSearch, trial: Trial) -> None:
 
 @kernel
 def _put_off_the_end(state: LawSearch, trial: Trial) -> None:
-    """A close approximation hits every case, but only an exact formula ends the search at once."""
+    """A close approximation hits every case, but only an exact formula ends the search soon."""
     records, rows = state.evolution.records, state.evolution.breeder.tuner.rows
-    is_settled = has_settled(trial.work, state.improved_at, _wait(records))
+    wait = _wait(records)
+    is_settled = has_settled(trial.work, state.improved_at, wait)
     trial.has_settled = is_settled and not trial.is_solved
     is_exact = records.best != NONE and records.bins[records.best].error <= rows.exact
-    if state.wants_exactness and not (is_exact or is_settled):
+    is_done = is_exact and trial.work > state.improved_at + _TIDYING * wait
+    if state.wants_exactness and not (is_done or is_settled):
         trial.stops_at = max(trial.stops_at, trial.work + _MOMENT)
 
 

@@ -139,7 +139,8 @@ def _round_exponent(tuner: Tuner, node: Node, is_signed: bool, estimate: _Estima
     if is_signed or not operators.has_powers:
         length += 0.001 * IMPOSSIBLE
     best = _Offer(0.0, 0.0)
-    for parts in range(2 if is_signed else 5):
+    for way in range(2 if is_signed else 6):
+        parts = way if way < 5 else 10  # none, wholes, halves, thirds, quarters or tenths
         number = nearest_whole(exponent * parts) / parts if parts else 0.0
         if parts == 0 and abs(exponent) > 1.0:
             continue

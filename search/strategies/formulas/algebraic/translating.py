@@ -148,6 +148,34 @@ def _rounded(number: float, precision: float) -> float:
     return float(f"{number:.{digits}g}")
 
 
+def _with_sign_in_brackets(term: _Part) -> _Part:
+    """-a·(1 - b) → a·(b - 1)"""
+    for factor in term.children:
+        is_odd_sum = factor.kind == SUM and factor.number % 2 == 1
+        if is_odd_sum and any(each.number < 0 for each in factor.children):
+            terms = tuple(each._replace(number=-each.number) for each in factor.children)
+            factors = (
+                each._replace(children=terms) if each is factor else each for each in term.children
+            )
+            return term._replace(number=-term.number, children=tuple(factors))
+    return term
+
+
+def _with_one_root(term: _Part) -> _Part:
+    """√2·√a/√b → √(2·a/b)"""
+    roots = [each for each in term.children if abs(each.number) == 0.5]
+    known = round_numbers().get(term.number)
+    square = known._replace(is_root=False).value if known and known.is_root else 1.0
+    if not any(each.number > 0 for each in roots) or (len(roots) == 1 and square == 1):
+        return term
+    inside = _Part(TERM, 0, square, tuple(each._replace(number=2 * each.number) for each in roots))
+    factors = (
+        *(each for each in term.children if each not in roots),
+        _Part(SUM, 0, 0.5, (inside,)),
+    )
+    return _Part(TERM, 0, term.number if square == 1 else 1.0, factors)
+
+
 class _Writer:
     def __init__(self, operators: Operators) -> None:
         self._operators = operators
@@ -157,6 +185,8 @@ class _Writer:
         ordered = sorted(terms, key=lambda t: not t.children and (is_root or t.number != 1))
         first = next((term for term in ordered if term.number > 0), None)
         ordered.sort(key=lambda term: term is not first)
+        if ordered and not first:
+            ordered[0] = _with_sign_in_brackets(ordered[0])
         code = self._term(ordered[0], ordered[0].number) if ordered else self._constant(0.0)
         for term in ordered[1:]:
             if term.number < 0 and self._operators.can_subtract:
@@ -167,6 +197,9 @@ class _Writer:
 
     def _term(self, term: _Part, coefficient: float) -> Code:
         divides = self._operators.can_divide
+        if divides and self._operators.has_roots:
+            term = _with_one_root(term._replace(number=coefficient))
+            coefficient = term.number
         above = [each for each in term.children if each.number > 0 or not divides]
         below = [each._replace(number=-each.number) for each in term.children if each not in above]
         divisor, known = 1.0, round_numbers().get(coefficient)
