@@ -4,6 +4,10 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from .migration import alias_moved_modules as _alias_moved_modules
+
+_alias_moved_modules(__name__)
+
 if TYPE_CHECKING:
     from .registry import *  # noqa: F403
 else:

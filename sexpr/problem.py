@@ -313,8 +313,13 @@ def _scaled_to_its_targets(problem: Problem) -> Problem:
     return replace(problem, checked=checked, scorer=scorer, _cases=cases, holdout=holdout)
 
 
-def _restore(recipe: Recipe, hosts: Hosts, data: list[Any], fitness: dict[str, Any]) -> Problem:
+def _restore(
+    recipe: Recipe, hosts: Hosts, data: list[Any], fitness: dict[str, Any] | Fitness | None
+) -> Problem:
     problem = recipe.rebuild(hosts)
+    if isinstance(fitness, Fitness):  # as 0.1.0 pickled it
+        count, tolerance = fitness.count, fitness.tolerance
+        return problem.with_fitness(fitness.function, cases=count, tolerance=tolerance)
     if fitness:
         return problem.with_fitness(**fitness)
     return problem.with_cases(*data) if data else problem

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 import reprlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -37,6 +37,7 @@ with extra("sklearn"):
     from joblib import effective_n_jobs  # type: ignore[import-untyped]
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
     from sklearn.utils import check_random_state
+    from sklearn.utils.metaestimators import available_if
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -67,6 +68,8 @@ class _Fit(NamedTuple):
 
 
 class _Symbolic(BaseEstimator):  # type: ignore[misc]
+    _plain_divisions: Mapping[str, frozenset[int]] = {}
+
     def __init__(
         self,
         *,
@@ -111,6 +114,10 @@ class _Symbolic(BaseEstimator):  # type: ignore[misc]
     def sympy(self) -> Any:
         """The program's formula as a sympy expression, in which a class is its index."""
         return self._for_each_target(lambda each: to_sympy(each, plain=self._plain(each)))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Settings that are newer than a pickle take their defaults."""
+        super().__setstate__(vars(_Symbolic()) | state)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "program_")
@@ -272,6 +279,13 @@ class SymbolicClassifier(ClassifierMixin, _Symbolic):  # type: ignore[misc]
         indices = self._outputs(X)
         return np.take(self.classes_, indices)
 
+    def _can_give_probabilities(self) -> bool:
+        """A model from 0.1.0 cannot, and an ensemble that holds it must go on counting votes."""
+        if hasattr(self, "program_") and not hasattr(self, "_calibrations"):
+            raise AttributeError("a model that 0.1.0 fitted has no probabilities; fit it again")
+        return True
+
+    @available_if(_can_give_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         """Each class's probability, from a row's distance to the rule's boundaries."""
         (rule,), rows = self._programs(), self._rows(X)

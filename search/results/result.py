@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from ..settings.arguments import require
 from ..trees.tree import heights_of
@@ -75,6 +75,11 @@ class Result:
     def is_smallest(self) -> bool:
         """Whether it is proved that no solution costs less than this one."""
         return self.score.solved and 0 < self.program.cost - 1 <= self.ruled_out
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle from 0.1.0 lacks two fields. Its search stopped at the first solution."""
+        solved_at = state["processed"] if state["score"].solved else None
+        vars(self).update({"larger": (), "solved_at": solved_at} | state)
 
     def _repr_html_(self) -> str:
         from .notebook import result_html
