@@ -43,7 +43,7 @@ CANDIDATE = np.dtype(
         ("hits", np.int64),
         ("faults", np.int64),  # the cases that faulted
         ("cause", np.int64),  # the `Cause` of the first of them, or 0
-        ("abandoned", np.int64),  # 1 when the error passed the bound; other results mean nothing
+        ("abandoned", np.int64),  # 1 when it passed a bound; other results mean nothing
         ("work", np.int64),  # the nodes run and steps taken, where cases run one at a time
     ],
     align=True,
@@ -55,7 +55,8 @@ REQUEST = np.dtype(
         ("values", ADDRESS),  # VALUE[]; read only at ephemeral leaves
         ("candidates", ADDRESS),  # CANDIDATE[count]; a batch shares the work of equal subtrees
         ("count", np.int64),
-        ("bound", np.float64),  # a candidate is abandoned exactly when its error is above this
+        ("bound", np.float64),  # a candidate is abandoned if its error is above this
+        ("most_work", np.int64),  # if not 0, one whose work or steps pass this is abandoned too
         ("focus", np.int64),  # 0, or k to run only the k-th output, and take the others as expected
         ("errors", ADDRESS),  # out: float64[count, cases], each case's unweighted error
         ("nearness", np.int64),  # 1 to cut those, but not the total, where a wrong output is near

@@ -33,7 +33,9 @@
   false)
 
 ;; The first item that passes, which is a fault if none does; and its place, or -1.
-(primitive (find-if (test (-> T Bool)) (s (Seq T))) T (ref s (find-index test s)))
+(primitive (find-if (test (-> T Bool)) (s (Seq T))) T
+  :acts-as find
+  (ref s (find-index test s)))
 (primitive (find-index (test (-> T Bool)) (s (Seq T))) Int
   (for (k 0 (length s)) (when (test (ref s k)) (return k)))
   -1)

@@ -44,6 +44,7 @@ class Request(Struct):
     candidates: Array[Member]
     count: int
     bound: float
+    most_work: int
     focus: int
     errors: int
     nearness: int

@@ -59,7 +59,8 @@ def advance(trial: Trial, evaluator: Evaluator, until: int) -> int:
             state.receive(state, trial)
             note(trial.log, state.population, trial.archive.leader.pool, trial.processed)
             clear(trial.batch)
-            trial.is_proposed, trial.counted, trial.bound, trial.focus = False, 0, math.inf, 0
+            trial.is_proposed, trial.counted, trial.focus = False, 0, 0
+            trial.bound, trial.most_work = math.inf, 0
             trial.is_draft = trial.wants_outputs = trial.wants_nearness = False
     return PAUSED
 
@@ -92,7 +93,9 @@ def _score(trial: Trial, evaluator: Evaluator, end: int) -> int:
     request.errors, request.outputs = (
         (0, scorer.outputs) if trial.wants_outputs else (scorer.errors, 0)
     )
+    request.most_work = trial.most_work
     status = call_beside(evaluator, scorer, batch, evaluator.jobs, count, trial.bound)
+    request.most_work = 0
     if status == PAUSED and evaluator.memo.count:
         remember(evaluator.memo, evaluator.jobs, count, trial.bound)
     return status

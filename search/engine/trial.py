@@ -81,6 +81,8 @@ class Trial(Struct):
     batch: Pool
     bound: float
     """The scorer may abandon a candidate whose error is above this, and call it infinite."""
+    most_work: int
+    """If not 0, it may also abandon one that takes more steps than this on the sample."""
     is_draft: bool
     """The batch is a step in the strategy's working: counted, but kept only if it solves."""
     wants_outputs: bool

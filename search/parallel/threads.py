@@ -32,6 +32,7 @@ class Task(Struct):
     candidates: int
     count: int
     bound: float
+    most_work: int
     focus: int
     errors: int
     nearness: int
@@ -178,6 +179,7 @@ def _work(threads: ThreadPool, task: Task) -> None:
         first, end = count * group // threads.groups, count * (group + 1) // threads.groups
         task.ops, task.values, task.outputs = request.ops, request.values, request.outputs
         task.focus, task.nearness = request.focus, request.nearness
+        task.most_work = request.most_work
         task.candidates = threads.scores_address + (segment * count + first) * _SCORE_BYTES
         task.count, task.first = end - first, segment * threads.length
         task.below = cases if segment == threads.segments - 1 else task.first + threads.length

@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from sexpr import Cases
 
 _WHOLE, _NARROW, _RANDOM = _KINDS = range(3)
-_FIRST_EFFORT, _GROWTH, _CYCLES_OF_GROWTH = 24_000_000, 2.2, 5
+_FIRST_EFFORT, _GROWTH, _CYCLES_OF_GROWTH = 24_000_000, 2.2, 6
 _KEPT = 60
 """The percentage of the primitives that a random round keeps, where there are many."""
 _FEW_PRIMITIVES = 16

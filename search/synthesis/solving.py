@@ -26,6 +26,7 @@ from .rows import Goal, Indices, Rows
 from .rules.branches import branch, partial_answers
 from .rules.concatenation import concatenate
 from .rules.elements import filter_elements, map_elements, undo_elements
+from .rules.finding import find_element
 from .rules.inverses import look_up_arguments
 from .rules.joins import join_parts
 from .rules.pieces import join_pieces
@@ -41,6 +42,7 @@ RULES = (
     map_elements,
     filter_elements,
     join_pieces,
+    find_element,
     sum_elements,
     branch,
     seek_further,

@@ -183,6 +183,10 @@ _SHAPES: dict[Behaviour, tuple[str, Callable[[Sequence[Type], Type], bool]]] = {
         "take the sequence that it gives, and a test of its elements",
         lambda takes, gives: _applies(takes, BOOL) and len(takes) == 2 and gives in takes,
     ),
+    Behaviour.FIND: (
+        "take a sequence of what it gives, and a test of its elements",
+        lambda takes, gives: _applies(takes, BOOL) and _sequences(takes) == [gives],
+    ),
     Behaviour.SUM: (
         "take a vector of the numbers that it gives",
         lambda takes, gives: [*map(element_of, takes)] == [gives] and gives in (INT, FLOAT),

@@ -130,7 +130,7 @@ class Tally:
     def finish(self) -> None:
         error = self._error()
         error = (abs(error) < math.inf).select(error, math.inf)
-        abandoned = error > self.request["bound"]
+        abandoned = (error > self.request["bound"]) | self.candidate["abandoned"].ne(0)
         self.candidate["error"] = abandoned.select(math.inf, error)
         self.candidate["abandoned"] = abandoned.to(I64)
 

@@ -19,6 +19,7 @@ class Behaviour(StrEnum):
     MAP = "map"  # applies a function to each element of one sequence, or of two in step
     FLAT_MAP = "flat-map"  # appends what a function gives for each element
     FILTER = "filter"  # keeps the elements that pass a test
+    FIND = "find"  # gives the first element that passes a test
     SUM = "sum"  # adds up a vector
     AND = "and"  # of two Bools, or of the bits of two Ints
     OR = "or"

@@ -105,6 +105,7 @@ class Trial:
             for index, result in enumerate(results):
                 assert ask.results([index]) == [result], f"alone: {self.describe(index, scorer)}"
             _check_bounds(ask, results)
+            _check_most_work(ask)
             if len(chosen) > SEGMENT and not self.checked.scoring.mean:
                 _check_segments(ask, results, len(chosen))
 
@@ -199,6 +200,14 @@ def _soil(scratch):
     starts = sorted(set(array_at(scratch.address, SCRATCH, 1).item()))
     for start, end in itertools.pairwise(starts):
         array_at(start, np.uint8, min(end - start, 2**16))[16:] = 0xFF
+
+
+def _check_most_work(ask):
+    """A limit on work abandons the candidates that pass it, and changes no other's score."""
+    whole = ask.candidates().copy()
+    for most in {int(whole["work"].max()), int(whole["work"].mean()) // 3} - {0}:
+        for found, free in zip(ask.candidates(most_work=most), whole, strict=True):
+            assert found["abandoned"] or (found == free and free["work"] <= most)
 
 
 def _check_bounds(ask, results):

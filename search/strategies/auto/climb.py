@@ -14,9 +14,11 @@ performance of lexicase selection in genetic programming".
 from __future__ import annotations
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sexpr.abi import SEGMENT
 from sexpr.runtime.nearness import MOST_CREDIT
 
 from ...engine.trial import Trial
@@ -32,6 +34,9 @@ from ...trees.seen import Seen, keep_if_new
 from ...trees.tree import Tree, branch, cost, cost_of, program
 from .goals import WHOLE, Goals, add_for_goal, may_edit, nth_branch
 
+if TYPE_CHECKING:
+    from sexpr import Problem
+
 MEMBERS = 28
 _LITTER = 12
 """The most children of one selected pair. Selecting costs more than scoring a cheap child."""
@@ -46,6 +51,8 @@ _SLACK, _SOLVED_SLACK = 15, 8
 """How much larger that program may be than the smallest that has had those errors."""
 _LEAST_GAIN, _FREE_LEAST_GAIN = 0.1, 0.07
 """The share by which the error must fall to count as progress."""
+_STEPS_FOR_A_CASE, _SPARE_CASES, _SLOWER = 500, 50, 8
+"""A child may take those steps on its cases and some more, and this many times its parent's."""
 
 
 class Climb(Struct):
@@ -106,6 +113,8 @@ class Breeding(Struct):
     goals: Goals
     solution_bound: float
     """An error above which no program is a solution."""
+    steps_for_a_case: int
+    """What any candidate may take, or 0 where none is abandoned for being slow."""
 
     def __init__(self, trial: Trial, goals: Goals) -> None:
         super().__init__(
@@ -113,7 +122,15 @@ class Breeding(Struct):
             types=soft_types_of(trial.space),
             goals=goals,
             solution_bound=math.inf if np.any(trial.problem.cases.tolerance) else 0.0,
+            steps_for_a_case=_steps_for_a_case(trial.problem),
         )
+
+
+def _steps_for_a_case(problem: Problem) -> int:
+    """Enough for a few passes over a case's data."""
+    if problem.calls_python or problem.scorer.shape != "scalar":
+        return 0
+    return _STEPS_FOR_A_CASE + 2 * problem.cases.table.image.bytes // len(problem.cases)
 
 
 @kernel
@@ -132,11 +149,29 @@ def add_candidate(breeding: Breeding, climb: Climb, trial: Trial) -> None:
     if population.count == 0 or not _add_child(breeding, climb, trial):
         climb.litter = 0
         _add_newcomer(breeding, climb, trial)
+    trial.most_work = _most_work(breeding, climb, trial)
     if climb.is_solved:
         trial.bound = breeding.solution_bound
     elif population.count == MEMBERS:
         worst = climb.losses[climb.worst]
         trial.bound = worst / (1 - MOST_CREDIT) if climb.is_graded else worst
+
+
+@kernel
+def _most_work(breeding: Breeding, climb: Climb, trial: Trial) -> int:
+    """The steps at which a candidate is taken to run away, and so costs more than it is worth.
+
+    Every second climb allows twice the usual, every fourth four times, and so on (Luby, Sinclair
+    and Zuckerman 1993), so that a slow solution is only put off.
+    """
+    leader, cases = trial.archive.leader.pool, trial.sample.count
+    if not (breeding.steps_for_a_case and leader.count and cases <= SEGMENT):
+        return 0
+    known = leader.members[0].work * cases // trial.cases
+    if climb.litter:
+        known = max(known, climb.population.members[climb.parent].work)
+    patience = max(trial.log.climbs & -trial.log.climbs, 1)
+    return _SLOWER * known + patience * breeding.steps_for_a_case * (cases + _SPARE_CASES)
 
 
 @kernel

@@ -5,9 +5,9 @@ This is what finds folds and loops, whose lambdas no example tells anything abou
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-from sexpr.types import Arrow, element_of
+from sexpr.types import Arrow, Type
 
 from ..bank import Steps
 from ..deduction import LEAST_EFFORT, Deduction
@@ -30,12 +30,16 @@ def _choices(search: Deduction, goal: Goal, depth: int) -> Iterator[tuple[Toolki
     toolkit, effort = search.bank.toolkit.giving([goal.type]), search.effort(depth)
     yield toolkit.taking_lambdas(True), effort
     if depth == 0:
-        types = {each.type for each in search.rows.columns if element_of(each.type)}
-        folds = toolkit.only(lambda each: _is_fold(each) and not types.isdisjoint(each.takes))
-        yield folds.on_leaves(), effort
+        types = {each.type for each in search.rows.columns}
+        yield toolkit.only(lambda each: _is_loop_over(each, types)).on_leaves(), effort
     yield toolkit.taking_lambdas(False), effort // 2
 
 
-def _is_fold(primitive: Primitive) -> bool:
-    """Whether its lambda has several variables, and so needs a large body to do anything."""
-    return any(isinstance(each, Arrow) and len(each.parameters) > 1 for each in primitive.takes)
+def _is_loop_over(primitive: Primitive, types: Collection[Type]) -> bool:
+    """Whether a lambda is fed its own results, for as long as a last argument of such a type says.
+
+    A fold is such a loop. Its lambda needs a large body to do anything.
+    """
+    arrows = [each for each in primitive.takes if isinstance(each, Arrow)]
+    is_loop = len(arrows) == 1 and arrows[0].parameters[0] == arrows[0].result == primitive.gives
+    return is_loop and primitive.takes[-1] in types

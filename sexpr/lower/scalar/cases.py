@@ -12,6 +12,7 @@ from ...builtins import Effect
 from ...builtins.random import start_stream
 from ...emit.code import Code, IrFunction, Module, Struct
 from ...emit.values import F64, I64, PTR, Val
+from ...errors import Cause
 from ...runtime import cells, nearness
 from ...runtime.context import STEPS_PER_POLL
 from ...runtime.literals import Literals
@@ -62,6 +63,12 @@ def _write_case_loop(machine: Machine, bodies: Bodies, start: Val, count: Val) -
     code, registers, scratch = machine.code, machine.context.registers, machine.request.scratch
     registers["request"] = machine.request.address
     machine.case.value, row_faulted = start, None
+    most_work, candidate = (
+        machine.request["most_work"],
+        machine.request.candidate(machine.candidate),
+    )
+    spare = most_work.eq(0).select(_UNLIMITED, most_work - candidate["work"])
+    steps = machine.request.table["steps"].min(spare + 1)
     application = machine.request.record("application", APPLICATION)
     if machine.job.applies:
         with code.when(machine.request["application"].ne(0)):
@@ -74,7 +81,7 @@ def _write_case_loop(machine: Machine, bodies: Bodies, start: Val, count: Val) -
 
     with code.loop() as done:
         concluded = code.block()
-        _begin_case(machine, bodies)
+        _begin_case(machine, bodies, steps)
         conclude(bodies.function(machine.job.harness, {}), 0)
         if machine.job.graded:
             with code.when(machine.request.wants_nearness):
@@ -90,12 +97,17 @@ def _write_case_loop(machine: Machine, bodies: Bodies, start: Val, count: Val) -
                 machine.work.value += application["steps"] - machine.context.steps_left.max(0)
                 code.jump(row_faulted)
         conclude(math.nan, registers["stopped"])
+        with code.when(
+            registers["stopped"].eq(Cause.STEPS) & (steps < machine.request.table["steps"])
+        ):
+            machine.work.value = machine.work.value.max(spare + 1)  # this was no fault of its own
 
         code.enter(concluded)
-        machine.work.value += machine.request.table["steps"] - machine.context.steps_left.max(0)
+        machine.work.value += steps - machine.context.steps_left.max(0)
         machine.case.value += 1
-        code.jump_if(machine.case.value >= start + count, done)
-    machine.request.candidate(machine.candidate)["work"] += machine.work.value
+        code.jump_if((machine.case.value >= start + count) | (machine.work.value > spare), done)
+    candidate["work"] += machine.work.value
+    candidate["abandoned"] = (machine.work.value > spare).to(I64)
     code.give(Status.DONE)
 
 
@@ -112,7 +124,7 @@ def _credit(machine: Machine) -> Val:
     return total
 
 
-def _begin_case(machine: Machine, bodies: Bodies) -> None:
+def _begin_case(machine: Machine, bodies: Bodies, steps: Val) -> None:
     context, request, facts = machine.context, machine.request, machine.facts
     registers, table = context.registers, request.table
     machine.control.top.value = request.scratch.pointer("stack")
@@ -122,8 +134,8 @@ def _begin_case(machine: Machine, bodies: Bodies) -> None:
     _bind_inputs(machine)
     context.note_change()  # no answer is reused from the case before
 
-    context.fuel.value = table["steps"].min(STEPS_PER_POLL)
-    registers["reserve"] = table["steps"] - context.fuel.value
+    context.fuel.value = steps.min(STEPS_PER_POLL)
+    registers["reserve"] = steps - context.fuel.value
     registers["memory"], registers["calls"] = table["memory"], table["calls"]
     machine.braked_tests_left.value = table["loops"]
     if Effect.RANDOM in facts.effects:

@@ -81,6 +81,7 @@ def _score(job: Job, request: Request, index: Val, run_cases: IrFunction) -> Non
     with code.count(request["first"], request["below"], LANES) as start:
         count = (request["below"] - start).min(LANES)
         _run(request, index, run_cases, start, count)
+        code.jump_if(tally.candidate["abandoned"].ne(0), finished)
         tally.add(
             start,
             count,

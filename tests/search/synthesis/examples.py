@@ -60,6 +60,7 @@ TASKS = {
         lambda s: "".join(c * (1 + (c > "m") + (c == " ") * 2) for c in s),
     ),
     "sum_elements": ((LIST,), "Int", lambda v: sum(abs(x * x - 100) for x in v)),
+    "find_element": ((LIST,), "Int", lambda v: next(x for x in v if x * len(v) >= sum(v))),
     "branch": (("Int", "Int"), "Int", graded),
 }
 """For some rules, a task that needs it."""
