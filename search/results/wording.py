@@ -97,10 +97,9 @@ def result_fields(result: Result, names_contradictions: bool = True) -> Iterator
     if result.solved_at and result.solved_at < result.processed:
         ending += f"; the first solution took {result.solved_at:,}"
     yield "search", f"{counted(result.processed, 'candidate')} in {result.seconds:.3f} s{ending}"
-    for cause, count in result.faults.items():
+    for cause, count in result.faults.items() if not result.score.solved else ():
         remedy = f"; {cause.remedy}" if count >= COMMON * result.processed else ""
-        if remedy or not result.score.solved:
-            yield "faults", f"{counted(count, 'candidate')} met {cause.description}{remedy}"
+        yield "faults", f"{counted(count, 'candidate')} met {cause.description}{remedy}"
     yield "strategy", str(result.strategy)
     yield "seed", str(result.seed)
     if result.islands > 1:

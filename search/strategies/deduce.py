@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
+from sexpr import Error
+
 from ..engine.strategy import Strategy
 from ..engine.trial import State, Trial, add_newcomer, has_arrivals
 from ..jit import kernel
@@ -49,6 +51,8 @@ class _Deducing(State):
     def serve(self, trial: Trial) -> None:
         if _is_waiting(self, trial):
             self.deducer.advance(trial, trial.archive.leader.pool)
+            if not self.deducer.has_room:
+                raise Error("deduce has too little :memory to hold this problem's cases")
             trial.is_exhausted = self.deducer.is_over
 
     def counters(self) -> dict[str, float]:

@@ -19,11 +19,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sexpr.abi import FAULT
-from sexpr.types import BOOL, Arrow, Type, element_of, erase
+from sexpr.types import BOOL, Arrow, Type
 
 from ..jit.structs import dtype_of
 from ..numeric.random import Random
-from .draws import draws
 from .entries import (
     ARGUMENTS,
     COST,
@@ -39,8 +38,9 @@ from .entries import (
     find,
 )
 from .language import MOST_ARGUMENTS, Term, tag_of
+from .probes import probe_rows
+from .productions import LEVELS, Productions
 from .rows import Goal, Rows
-from .toolkit import LEVELS, Toolkit
 
 Result = TypeVar("Result")
 Steps: TypeAlias = Generator[None, None, Result]
@@ -49,7 +49,6 @@ Steps: TypeAlias = Generator[None, None, Result]
 STRIDE = 10_000_000
 """The work between two pauses."""
 
-_PROBES = 28
 _FIRST_SLOTS, _ROOM_FOR_A_LEAF = 256, 4_096
 _WORK_OF_A_BANK, _WORK_OF_A_LEVEL, _WORK_OF_A_LEAF = 150_000, 60_000, 6_000
 _WEIGHT_OF_A_LAMBDA = 8
@@ -59,28 +58,28 @@ _SHALLOW = 3
 
 
 class Bank:
-    """A bank that has `outer` rows is of the bodies of lambdas that are run on those."""
+    """The terms found so far. With `outer` rows, they are bodies of lambdas that run on those."""
 
     def __init__(
         self,
         rows: Rows,
-        toolkit: Toolkit,
+        productions: Productions,
         limits: dict[str, int],
         rng: Random,
         outer: Rows | None = None,
     ) -> None:
-        self.rows, self.heap, self.toolkit, self.limits = rows, rows.heap, toolkit, limits
+        self.rows, self.heap, self.productions, self.limits = rows, rows.heap, productions, limits
         self.rng, self._outer, types = rng, outer, len(rows.language.types)
         self._lists = np.zeros(2 * types, dtype_of(List))
-        own = len(rows.columns) - len(outer.columns) if outer else 0
+        own = len(rows.leaves) - len(outer.leaves) if outer else 0
         self.entries = Entries(
             heap=rows.heap,
             rows=rows.count,
-            operations=toolkit.operations,
-            lambdas=toolkit.lambdas,
+            operations=productions.operations,
+            lambdas=productions.lambdas,
             lists=self._lists,
             types=types,
-            all_variables=(1 << own) - 1 << 1,
+            all_variables=((1 << own) - 1) << 1,
             index=self.heap.put(np.zeros(2 * _FIRST_SLOTS, np.int64)),
             slots=_FIRST_SLOTS,
             end=self.heap.top + self.heap.room_left * 2 // 3,
@@ -92,7 +91,7 @@ class Bank:
         """For each list and level, how many entries it has up to there."""
         self.level = 0
         """The last level that is finished."""
-        self._growing = toolkit.taking_lambdas(False) if outer else toolkit
+        self._growing = productions.taking_lambdas(False) if outer else productions
         self._jobs: NDArray[np.int64] | None = None
         self._inner: dict[tuple[Type, ...], Bank] = {}
         self._leaves: list[Term] = []
@@ -139,7 +138,7 @@ class Bank:
         fields: list[int] = self.heap.get(entry, VALUES).tolist()
         if fields[PRIMITIVE] == LEAF:
             return self._leaves[fields[ARGUMENTS]]
-        primitive, language = self.toolkit.primitives[fields[PRIMITIVE]], self.rows.language
+        primitive, language = self.productions.primitives[fields[PRIMITIVE]], self.rows.language
         return primitive(
             *(
                 language.lambda_of(type_, self._inner[type_.parameters].term(argument))
@@ -185,16 +184,18 @@ class Bank:
                 self.entries.combination = 0
             self._jobs, self.entries.job = rest[self._growing.allowed[rest[:, 0]]], 0
 
-    def seek(self, goal: Goal, toolkit: Toolkit, limit: int, until: int) -> Steps[Term | None]:
+    def seek(
+        self, goal: Goal, productions: Productions, limit: int, until: int
+    ) -> Steps[Term | None]:
         """Try terms beyond the finished levels for one goal. The bank can grow no more after this.
 
         None is kept, and most are dropped at the first row, which makes each far cheaper.
         """
         self.entries.cost_to_beat, self.entries.found = limit, 0
         wanting = self.rows.wanting(goal)
-        last = min(limit, self.level + _FURTHEST_SOUGHT, LEVELS) * toolkit.allowed.any()
-        for level in range(self.level + 1, last):
-            jobs = yield from self._jobs_for(toolkit, level, until)
+        last = min(limit, self.level + _FURTHEST_SOUGHT, LEVELS)
+        for level in range(self.level + 1, last) if productions.allowed.any() else ():
+            jobs = yield from self._jobs_for(productions, level, until)
             if not (yield from self._combine(jobs, until, wanting)) or self.entries.found:
                 break
         return self.term(self.entries.found) if self.entries.found else None
@@ -212,33 +213,45 @@ class Bank:
                 return False
             yield
 
-    def _jobs_for(self, toolkit: Toolkit, level: int, until: int) -> Steps[NDArray[np.int64]]:
+    def _jobs_for(
+        self, productions: Productions, level: int, until: int
+    ) -> Steps[NDArray[np.int64]]:
         """The level's jobs, the smallest first, so that one which is cut short loses the least."""
-        plan, types = toolkit.plan(level), len(self.rows.language.types)
-        ends = np.zeros((1 + len(self.toolkit.bindings), types, LEVELS + 1), np.int64)
-        starts = np.zeros(ends.shape[:2], np.int64)
-        starts[0], ends[0] = self._bounds(slice(types))
+        plan = self._feasible(productions.plan(level))
+        starts, ends = yield from self._grown_for(plan, productions.is_on_leaves, until)
         lists, levels = plan[:, 1::2], plan[:, 2::2]
-        is_lacking = (lists < types) & (levels > 0) & (ends[0][lists % types, levels] == 0)
-        plan, lists, levels = (each[~is_lacking.any(axis=1)] for each in (plan, lists, levels))
-        for number in np.unique(lists[lists >= types] // types).tolist():
-            inner, is_its = self.inner(self.toolkit.bindings[number - 1]), lists // types == number
-            if toolkit.is_on_leaves and inner.level >= _SHALLOW:
-                named = [*self.rows.language.types]
-                inner.specialise({BOOL, *(named[k] for k in lists[is_its] % types)} & {*named})
-            yield from inner.grow(until, int(levels[is_its].max()))
-            starts[number], ends[number] = inner._bounds(slice(types, None))
-        first, last = (ends.reshape(-1, LEVELS + 1)[lists, levels - k] for k in (levels > 0, 0))
+        first, last = ends[lists, np.maximum(levels - 1, 0)], ends[lists, levels]
         jobs = plan.copy()
-        jobs[:, 1::2], jobs[:, 2::2] = starts.ravel()[lists] + first, last - first
+        jobs[:, 1::2], jobs[:, 2::2] = starts[lists] + first, last - first
         sizes = np.where(levels > 0, last - first, 1).astype(float).prod(axis=1)
-        sizes *= np.where(
-            self.toolkit.operations["takes_lambda"][plan[:, 0]], _WEIGHT_OF_A_LAMBDA, 1
-        )
+        sizes[productions.operations["takes_lambda"][plan[:, 0]] != 0] *= _WEIGHT_OF_A_LAMBDA
         self.entries.level, self.entries.job, self.entries.combination = level, 0, 0
         self.heap.charge(_WORK_OF_A_LEVEL + 150 * len(plan))
         order = np.argsort(sizes, kind="stable")
         return np.ascontiguousarray(jobs[order[(sizes[order] > 0) & (sizes[order] < 2.0**62)]])
+
+    def _feasible(self, plan: NDArray[np.int64]) -> NDArray[np.int64]:
+        """The ways of a plan for which this bank has every argument but the lambdas."""
+        lists, levels, types = plan[:, 1::2], plan[:, 2::2], len(self.rows.language.types)
+        _, ends = self._bounds(slice(types))
+        is_lacking = (lists < types) & (levels > 0) & (ends[lists % types, levels] == 0)
+        return np.delete(plan, np.flatnonzero(is_lacking.any(axis=1)), axis=0)
+
+    def _grown_for(
+        self, plan: NDArray[np.int64], is_narrow: bool, until: int
+    ) -> Steps[tuple[NDArray[np.int64], NDArray[np.int64]]]:
+        """Grow the inner banks that a plan needs, and give the bounds of all its lists."""
+        lists, levels, types = plan[:, 1::2], plan[:, 2::2], [*self.rows.language.types]
+        ends = np.zeros((1 + len(self.productions.bindings), len(types), LEVELS + 1), np.int64)
+        starts, banks = np.zeros(ends.shape[:2], np.int64), lists // len(types)
+        starts[0], ends[0] = self._bounds(slice(len(types)))
+        for number in np.unique(banks[banks > 0]).tolist():
+            inner, is_its = self.inner(self.productions.bindings[number - 1]), banks == number
+            if is_narrow and inner.level >= _SHALLOW:
+                inner.specialise({BOOL, *(types[k] for k in lists[is_its] % len(types))} & {*types})
+            yield from inner.grow(until, int(levels[is_its].max()))
+            starts[number], ends[number] = inner._bounds(slice(len(types), None))
+        return starts.ravel(), ends.reshape(-1, LEVELS + 1)
 
     def _bounds(self, which: slice) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Where some lists start, and their lengths at each level, finished or not."""
@@ -249,13 +262,13 @@ class Bank:
     def _add_leaves(self, level: int) -> None:
         """Add the leaves of a level. A larger term that counts as a leaf is on the second."""
         rows, outer = self.rows, self._outer
-        for place, (term, type_, values) in enumerate(rows.columns):
+        for place, (term, type_, values) in enumerate(rows.leaves):
             if level == (2 if term.children else term.cost):
                 node, uses = (term.op, term.value), VARIES
-                if outer and place >= len(outer.columns):
-                    uses |= 2 << place - len(outer.columns)
+                if outer and place >= len(outer.leaves):
+                    uses |= VARIES << (1 + place - len(outer.leaves))
                 elif outer:
-                    node = self.heap.leaf(outer.columns[place].values)
+                    node = self.heap.leaf(outer.leaves[place].values)
                 self._add_leaf(term, type_, rows.get(values), node, uses)
         for term, type_, word, due in rows.constants:
             if level == due:
@@ -276,33 +289,7 @@ class Bank:
     def inner(self, binding: tuple[Type, ...]) -> Bank:
         """The bank of the bodies of the lambdas that bind these types."""
         if binding not in self._inner:
-            places = np.arange(_PROBES) % self.rows.count
-            values = [self._probes(type_, places) for type_ in binding]
-            if len(set(binding)) < len(binding):  # so that a test of equality is sometimes true
-                values[-1][::5] = values[0][::5]
-            rows = self.rows.take(places).binding(binding, values)
-            self._inner[binding] = Bank(rows, self.toolkit, self.limits, self.rng, self.rows)
+            rows = probe_rows(self, binding)
+            self._inner[binding] = Bank(rows, self.productions, self.limits, self.rng, self.rows)
             self._inner[binding].entries.end = self.entries.end
         return self._inner[binding]
-
-    def _probes(self, type_: Type, places: NDArray[np.int64]) -> NDArray[np.int64]:
-        """A value for each probe: mostly an element of a small sequence in its row."""
-        wholes = [t for t in self.rows.language.types if element_of(t) == type_]
-        given = [
-            entry for t in wholes for entry in self.listed(t, 1).tolist() if self.varies(entry)
-        ]
-        made = [entry for t in wholes for entry in self.listed(t, 2)[:12].tolist()]
-        probes, heap = np.full(_PROBES, FAULT), self.heap
-        if singles := self.listed(type_, 2)[:24].tolist():
-            for choices in draws(self.rng, 2 * _PROBES).reshape(2, -1) % len(singles):
-                words = heap.array[np.array(singles)[choices] + VALUES + places]
-                probes = np.where(words == FAULT, probes, words)
-        if (sources := given * 12 + made) and erase(type_) != BOOL:
-            for choices in draws(self.rng, 3 * _PROBES).reshape(3, -1):
-                words = heap.array[np.array(sources)[choices % len(sources)] + VALUES + places]
-                wanted = np.flatnonzero(
-                    (words != FAULT) & ((np.arange(_PROBES) % 5 < 4) | (probes == FAULT))
-                )
-                wanted = wanted[heap.lengths(words[wanted]) > 0]
-                probes[wanted] = heap.element(words[wanted], choices[wanted] >> 20)
-        return probes

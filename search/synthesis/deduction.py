@@ -12,31 +12,31 @@ inductive program synthesis".
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-import numpy as np
-
-from sexpr.memory.columns import Decoder
-from sexpr.types import FLOAT, INT, STRING, element_of, erase
+from sexpr.types import STRING, element_of, erase
 
 from .bank import Bank, Steps
+from .constants import constant_for
 from .language import Term, tag_of
 from .rows import Goal, Rows
 
-Rule: TypeAlias = Callable[["Deduction", Goal, int, int], Steps["Term | None"]]
-"""Given a goal, a cost to beat and the goal's depth, it gives a term or None."""
-Solver: TypeAlias = Callable[[Rows, Goal, int, int, bool], Steps["Term | None"]]
-"""Given rows, a goal, a cost to beat, an effort and leave to branch, it solves a new task."""
+SolveTask: TypeAlias = Callable[[Rows, Goal, int, int, bool], Steps["Term | None"]]
+"""It solves a goal on other rows, given a cost to beat, an effort, and whether it may branch."""
 
 DEEPEST = 12
-_FIND_CONSTANTS = 2
-"""The first rules work out constants, and so can give cheap terms that the bank lacks."""
+_SMALLEST_WITH_A_CONSTANT = 3
 _WORK_OF_A_GOAL = 100_000
 _EFFORTS_IN_ALL = 4
 """What one rule may spend on the first goal, with all the goals and tasks that it leads to."""
 LEAST_EFFORT = 1_000_000
 """A task with less than this would spend it all on setting up."""
-_MOST_DIGITS = 6
+
+
+class Rule(NamedTuple):
+    apply: Callable[[Deduction, Goal, int, int], Steps[Term | None]]
+    """It gives a term or None, for a goal, a cost to beat and the goal's depth."""
+    finds_constants: bool = False
 
 
 class Deduction:
@@ -46,14 +46,14 @@ class Deduction:
     """
 
     def __init__(
-        self, bank: Bank, rules: Sequence[Rule], solver: Solver, effort: int, may_branch: bool
+        self, bank: Bank, rules: Sequence[Rule], solver: SolveTask, effort: int, may_branch: bool
     ) -> None:
         self.bank, self.rows, self.heap = bank, bank.rows, bank.heap
         self.language, self.rng, self.may_branch = bank.rows.language, bank.rng, may_branch
         self._rules, self._solver, self._effort = rules, solver, effort
         self.arms: Sequence[Term] = ()
         """Terms from outside the bank that meet the first goal in some rows."""
-        self.is_hasty = False
+        self.takes_first = False
         """Whether any answer to the first goal will do."""
         self._until = 0
         self._tried: dict[tuple[object, bytes], tuple[Term | None, int, int]] = {}
@@ -86,52 +86,31 @@ class Deduction:
 
     def _solve(self, goal: Goal, limit: int, depth: int) -> Steps[Term | None]:
         self.heap.charge(_WORK_OF_A_GOAL)
-        is_first = len(self._tried) == 1
-        known = [each for each in (self.bank.look_up(goal), self.literal(goal)) if each]
-        best = min(known, key=lambda term: term.cost, default=None)
-        if best and len(self.rows.misses(best, goal)):  # a hash, or a rounded Float, misled
-            best = None
-        rules = self._rules if depth <= DEEPEST and (is_first or self._varies(goal)) else ()
-        for rank, rule in enumerate(rules):
+        best, is_first = self._look_up(goal), len(self._tried) == 1
+        is_fixed_vector = (
+            element_of(goal.type) and erase(goal.type) != STRING and not self.rows.varies(goal)
+        )
+        if depth > DEEPEST or (is_fixed_vector and not is_first):
+            return best
+        for rule in self._rules:
             limit = min(limit, best.cost) if best else limit
             if is_first:
                 self._until = self.heap.work + _EFFORTS_IN_ALL * self._effort + 30 * _WORK_OF_A_GOAL
-            is_new = rank < _FIND_CONSTANTS and self.language.has_free_constants and limit > 3
-            is_in_bank = limit <= self.bank.level + 1 and not is_new
-            if is_in_bank or self.is_spent or (best and is_first and self.is_hasty):
+            if self.is_spent or (best and is_first and self.takes_first):
                 break
-            found = yield from rule(self, goal, limit, depth)
-            if found and found.cost < limit and not len(self.rows.misses(found, goal)):
-                best = found
+            if self._may_beat_bank(rule, limit):
+                found = yield from rule.apply(self, goal, limit, depth)
+                if found and found.cost < limit and not len(self.rows.misses(found, goal)):
+                    best = found
         return best
 
-    def _varies(self, goal: Goal) -> bool:
-        keys = self.heap.keys(self.rows.get(goal.values), tag_of(goal.type))
-        return (
-            bool((keys != keys[0]).any()) or not element_of(goal.type) or erase(goal.type) == STRING
-        )
+    def _look_up(self, goal: Goal) -> Term | None:
+        """A term of the bank or a constant. Each is run, since a hash or a rounding may mislead."""
+        known = filter(None, (self.bank.look_up(goal), constant_for(self.rows, goal)))
+        right = (term for term in known if not len(self.rows.misses(term, goal)))
+        return min(right, key=lambda term: term.cost, default=None)
 
-    def literal(self, goal: Goal) -> Term | None:
-        """A constant that meets a goal, if programs may hold it."""
-        words, base = self.rows.get(goal.values), erase(goal.type)
-        if not self.language.can_hold_any(goal.type) or base not in (INT, FLOAT, STRING):
-            return None
-        if base == FLOAT:
-            values, slack = words.view(float), self.rows.get(goal.tolerances).view(float)
-            number = roundest((values - slack).max(), (values + slack).min())
-            return None if number is None else self.language.literal(goal.type, number)
-        keys = self.heap.keys(words, tag_of(goal.type))
-        if (keys != keys[0]).any():
-            return None
-        return self.literal_of(goal, int(words[0]))
-
-    def literal_of(self, goal: Goal, word: int) -> Term:
-        [value] = Decoder().decode(np.array([word]), erase(goal.type))
-        assert isinstance(value, int | str)
-        return self.language.literal(goal.type, value)
-
-
-def roundest(low: float, high: float) -> float | None:
-    """The number between two that has the fewest digits, if those are few."""
-    numbers = (float(f"{(low + high) / 2:.{digits}g}") for digits in range(1, _MOST_DIGITS + 1))
-    return next((number for number in numbers if low <= number <= high), None)
+    def _may_beat_bank(self, rule: Rule, limit: int) -> bool:
+        """Whether a rule could give a term within the limit that the bank does not have."""
+        has_new_leaves = rule.finds_constants and self.language.has_free_constants
+        return limit > (_SMALLEST_WITH_A_CONSTANT if has_new_leaves else self.bank.level + 1)

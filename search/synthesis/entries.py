@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from ..jit import Array, Ints, Struct, kernel
 from ..jit.intrinsics import copy_words
-from .heap import Heap, key_of, move_top, run_flat, run_tree, set_column, stir, take, top_of
+from .heap import Heap, key_of, mix, move_top, run_flat, run_tree, set_column, take, top_of
 
 COST, USES, WORK, PRIMITIVE, ARGUMENTS, VALUES = 0, 1, 2, 3, 4, 8
 """Where each field of an entry is. A leaf's arguments are its number, an opcode and a value."""
@@ -76,9 +76,9 @@ class Entries(Struct):
 
 @kernel
 def digest_of(entries: Entries, column: int, type_: int, tag: int) -> int:
-    heap, digest = entries.heap, stir(1 << 32, type_)
+    heap, digest = entries.heap, mix(1 << 32, type_)
     for row in range(entries.rows):
-        digest = stir(digest, key_of(heap, heap.words[column + row], tag))
+        digest = mix(digest, key_of(heap, heap.words[column + row], tag))
     return digest | 1
 
 
@@ -123,10 +123,7 @@ def admit(entries: Entries, entry: int, type_: int, tag: int) -> bool:
     heap.words[slot], heap.words[slot + 1] = digest, entry
     entries.count += 1
     _append(heap, entries.lists[type_], entry)
-    if (
-        entries.all_variables
-        and heap.words[entry + USES] | VARIES == entries.all_variables | VARIES
-    ):
+    if entries.all_variables and (heap.words[entry + USES] & ~VARIES) == entries.all_variables:
         _append(heap, entries.lists[entries.types + type_], entry)
     if 2 * entries.count > entries.slots:
         _widen_index(entries)
@@ -228,14 +225,14 @@ def _make(entries: Entries, operation: Operation, entry: int) -> None:
         uses |= 0 if is_lambda else words[argument + USES]
     words[entry + COST], words[entry + USES] = cost, uses
     heap.application.work += 3
-    is_dull = entries.level > operation.largest_constant
+    must_vary = entries.level > operation.largest_constant
     if entries.cost_to_beat:
         if uses and cost < entries.cost_to_beat and _run(entries, operation, entry, 0):
             entries.cost_to_beat, entries.found = cost, entry
             return
-    elif uses or not is_dull:
+    elif uses or not must_vary:
         is_run = _run(entries, operation, entry, _most_faults(entries, operation))
-        may_vary = is_run and (not is_dull or entries.rows <= 3)
+        may_vary = is_run and (not must_vary or entries.rows <= 3)
         if may_vary or (is_run and not is_constant(entries, entry + VALUES, operation.tag)):
             admit(entries, entry, operation.type, operation.tag)
             return

@@ -14,8 +14,8 @@ from ..numeric.random import Random
 from ..settings.spec import MOST
 from .bank import Bank, Steps
 from .language import MOST_ARGUMENTS, Language, Term
+from .productions import LEVELS, Productions
 from .rows import Goal, Indices, Rows
-from .toolkit import LEVELS, Toolkit
 
 _ROWS = 64
 
@@ -35,7 +35,13 @@ def _holds_floats(type_: Type) -> bool:
 
 
 def exhaust(
-    toolkit: Toolkit, rows: Rows, goal: Goal, order: Indices, limit: int, effort: int, rng: Random
+    productions: Productions,
+    rows: Rows,
+    goal: Goal,
+    order: Indices,
+    limit: int,
+    effort: int,
+    rng: Random,
 ) -> Steps[tuple[Term | None, int]]:
     """The cheapest term that fits the first of some rows, and a cost up to which none does."""
     heap, language, ruled_out = rows.heap, rows.language, 0
@@ -47,7 +53,7 @@ def exhaust(
     arity = max((len(each.takes) for each in language.primitives), default=MOST_ARGUMENTS)
     with heap.released():
         some, wanted = rows.take(order[:_ROWS]), rows.narrow(goal, order[:_ROWS])
-        bank, until = Bank(some, toolkit, some.limits(wanted), rng), heap.work + effort
+        bank, until = Bank(some, productions, some.limits(wanted), rng), heap.work + effort
         terms = last_new = 0
         for level in range(1, min(limit, LEVELS + 1)):
             was_exact = bank.entries.is_exact or faults_are_final

@@ -37,6 +37,8 @@ class HeapFull(Exception):
 
 
 class Application(Struct):
+    """The settings and the results of running one tree. `sexpr.abi` explains them."""
+
     layout = APPLICATION
 
     first: int
@@ -57,6 +59,8 @@ class Application(Struct):
 
 
 class Heap(Struct):
+    """The words that terms and values are kept in, with a session that runs trees on them."""
+
     is_state = False
 
     words: Ints
@@ -77,7 +81,7 @@ class Heap(Struct):
 
     def __init__(self, problem: Problem, cases: Cases, megabytes: int) -> None:
         assert not problem.scorer.why_not_enumerable
-        self.array = np.empty(megabytes << 17, np.int64)  # pages that are never written are free
+        self.array = _largest_array(megabytes << 17)
         self.record = np.zeros(1, APPLICATION)
         self.session = session = problem.scorer.applying_session(cases.table, MOST_NODES)
         base, tree = self.array.ctypes.data, np.zeros(1, CANDIDATE)
@@ -127,10 +131,17 @@ class Heap(Struct):
 
     @contextmanager
     def released(self) -> Iterator[None]:
-        """Give back, at the end of a block, all that was taken in it."""
+        """Give back, at the end of a block, all that was taken in it.
+
+        An exception gives back nothing, lest a round that is dropped late move the next one's top.
+        """
         top = self.top
         yield
         self.top = top
+
+    def restart(self) -> None:
+        """Forget all that a round did, so that the next one's work does not depend on it."""
+        self.top, self.linked = self.floor, _NOT_LINKED
 
     def require(self, count: int) -> None:
         if count > self.room_left:
@@ -190,7 +201,9 @@ class Heap(Struct):
         """Words that are equal where these values are. None may be a FAULT."""
         if tag >= STRING_TAG:
             return self.array[self.offsets_of(words) - 1]
-        return (words + (1 << FLOAT_SHIFT - 1)) >> FLOAT_SHIFT if tag == FLOAT_TAG else words
+        if tag == FLOAT_TAG:  # as `key_of` rounds them
+            return np.where(words << 1, (words + (1 << FLOAT_SHIFT - 1)) >> FLOAT_SHIFT, 0)
+        return words
 
     def run(self, nodes: Sequence[tuple[int, int]], tag: int, rows: int, **settings: Any) -> int:
         """Run a tree on some rows, and give the column of its values."""
@@ -204,6 +217,14 @@ class Heap(Struct):
         self.linked = _NOT_LINKED
         self.session.compiled.code.score(self.session.address)
         return results
+
+
+def _largest_array(words: int) -> NDArray[np.int64]:
+    """Up to that many words. Most systems give a page only when it is first written."""
+    try:
+        return np.empty(words, np.int64)
+    except MemoryError:
+        return _largest_array(words // 4)
 
 
 @kernel
@@ -251,7 +272,7 @@ def key_of(heap: Heap, word: int, tag: int) -> int:
 
 
 @kernel
-def stir(digest: int, key: int) -> int:
+def mix(digest: int, key: int) -> int:
     mixed = wrapping_multiply(digest ^ key, _ODD)
     return mixed ^ (mixed >> 29 & 0x7_FFFF_FFFF)
 

@@ -68,7 +68,11 @@ class Primitive:
         if not isinstance(body, Apply) or Trait.COMMUTATIVE not in body.builtin.traits:
             return False
         read = [each.variable for each in body.arguments if isinstance(each, Read)]
-        return len(body.arguments) == 2 and read == [*parameters] and len(set(self.takes)) == 1
+        return (
+            len(body.arguments) == len(read) == 2
+            and read == [*parameters]
+            and len(set(self.takes)) == 1
+        )
 
     def __call__(self, *children: Term) -> Term:
         return Term(self.op, self.cost + sum(each.cost for each in children), 0, children)
@@ -79,8 +83,8 @@ class Language:
 
     def __init__(self, problem: Problem, output: int) -> None:
         self.problem, self.output, vocabulary = problem, output, problem.vocabulary
-        branch = vocabulary.results[output]
-        self._functions: set[Function] = set()
+        self.branch = branch = vocabulary.results[output]
+        self._meanings: set[object] = set()
         self._root = vocabulary.branches[branch].sort
         self.result = vocabulary.sorts[self._root].type
         self.primitives: list[Primitive] = []
@@ -91,14 +95,14 @@ class Language:
         """Whether every program of the branch can be made of these."""
         self._offered: dict[tuple[Type, object], Term] = {}
         self._named: dict[tuple[Kind, Type], Term] = {}
-        self._opcodes: dict[tuple[int, Function], int] = {}
+        self._opcodes: dict[tuple[int, object], int] = {}
         for op, symbol in enumerate(vocabulary.symbols):
             if vocabulary.branch_of(symbol) == branch:
-                self._opcodes[symbol.sort, symbol.function] = op
+                self._opcodes[symbol.sort, _meaning(symbol)] = op
                 if symbol.kind is Kind.ADF:
                     self.is_whole = False
-                elif symbol.function not in self._functions:
-                    self._functions.add(symbol.function)
+                elif _meaning(symbol) not in self._meanings:
+                    self._meanings.add(_meaning(symbol))
                     self._add(op, symbol)
         self.constants.sort(key=lambda each: vocabulary.symbols[each[0].op].kind is Kind.EPHEMERAL)
         slots = (sort.type for sort in vocabulary.sorts if sort.branch == branch)
@@ -133,10 +137,10 @@ class Language:
     def late_constants(self) -> list[tuple[Term, Type]]:
         """Constants that cost what others do, but are less likely, and so count as larger terms."""
         symbols = self.problem.vocabulary.symbols
-        is_open = self.can_hold_any(INT) and isinstance(
-            symbols[self._named[Kind.EPHEMERAL, INT].op].distribution, Examples
-        )
-        return [(self.literal(INT, number), INT) for number in _EVERYDAY_INTEGERS * is_open]
+        leaf = self._named.get((Kind.EPHEMERAL, INT))
+        if not (leaf and isinstance(symbols[leaf.op].distribution, Examples)):
+            return []
+        return [(self.literal(INT, number), INT) for number in _EVERYDAY_INTEGERS]
 
     def giving(self, type_: Type) -> list[Primitive]:
         return self._results.get(type_, [])
@@ -200,7 +204,7 @@ class Language:
         symbols, nodes, pending = self.problem.vocabulary.symbols, [], [(term, self._root)]
         while pending:
             term, sort = pending.pop()
-            if (op := self._opcodes.get((sort, symbols[term.op].function))) is None:
+            if (op := self._opcodes.get((sort, _meaning(symbols[term.op])))) is None:
                 return None
             nodes.append((op, term.value))
             pending += reversed([*zip(term.children, symbols[op].arguments, strict=True)])
@@ -209,7 +213,13 @@ class Language:
     def has(self, term: Term) -> bool:
         """Whether a term uses only what this branch does, and no ADF."""
         symbols = self.problem.vocabulary.symbols
-        return all(symbols[part.op].function in self._functions for part in term.walk())
+        return all(_meaning(symbols[part.op]) in self._meanings for part in term.walk())
+
+    def commutes(self, term: Term) -> bool:
+        function = self.problem.vocabulary.symbols[term.op].function
+        return any(
+            each.function is function and each.commutes for each in self.giving(self.type_of(term))
+        )
 
     def closed_parts(self, term: Term) -> Iterator[Term]:
         """The subterms that are outside every lambda of the term."""
@@ -224,9 +234,14 @@ class Language:
         symbols, done = self.problem.vocabulary.symbols, list[Term]()
         for op, value in reversed(nodes):
             children = tuple(done.pop() for _ in symbols[op].arguments)
-            cost = symbols[op].cost + sum(child.cost for child in children)
+            cost = self._cost_of(symbols[op], value) + sum(child.cost for child in children)
             done.append(Term(op, cost, value, children))
         return done[0]
+
+    def _cost_of(self, symbol: Symbol, value: int) -> int:
+        if symbol.kind is not Kind.EPHEMERAL or not self.can_hold_any(symbol.type):
+            return symbol.cost
+        return self.literal(symbol.type, self.problem.notation.decode(symbol, value)).cost
 
     def type_of(self, term: Term) -> Type:
         return self.problem.vocabulary.symbols[term.op].type
@@ -236,6 +251,12 @@ def has_hints(problem: Problem) -> bool:
     """Whether any rule of deduction but joining could apply to the problem."""
     hints = (hints_of(symbol.function) for symbol in problem.vocabulary.symbols if symbol.arguments)
     return any(each.inverses or each.acts_as not in (None, *_JOINS) for each in hints)
+
+
+def _meaning(symbol: Symbol) -> object:
+    """What is the same for the symbols of different branches that do the same."""
+    is_bound = symbol.kind in (Kind.LAMBDA, Kind.VARIABLE)
+    return (symbol.kind, symbol.type) if is_bound else symbol.function
 
 
 def _is_arrow(type_: Type) -> bool:

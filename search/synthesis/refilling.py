@@ -8,7 +8,8 @@ Each filling is tried first on a row that the term fails, so most are dropped af
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -23,12 +24,12 @@ from .draws import shuffled
 from .entries import COST, USES, VALUES, VARIES, Entries, write_body
 from .heap import move_top, run_tree, set_column, take, top_of
 from .language import Language, Term, tag_of
+from .productions import Productions
 from .rows import Goal, Indices, Rows
-from .toolkit import Toolkit
 
 _LARGEST = 120
 _FAILING, _PASSING, _PASSING_ALONE = 4, 10, 40
-"""The rows in the bank: for a near miss, and for a term that passes them all."""
+"""A near miss is tried on that many rows that it fails and passes, and an answer on the last."""
 _FALSE_LEADS = 8
 _WORK_OF_A_HOLE = 60_000
 
@@ -41,19 +42,27 @@ class Hole(NamedTuple):
 
 
 class Attempt(NamedTuple):
-    """Of two, the lesser is the better."""
+    """A term, with the number of rows that it fails."""
 
     misses: int
-    cost: int
     term: Term
+
+    def beats(self, other: Attempt) -> bool:
+        return (self.misses, self.term.cost) < (other.misses, other.term.cost)
 
 
 def refill(
-    toolkit: Toolkit, rows: Rows, goal: Goal, start: Term, limit: int, effort: int, rng: Random
+    productions: Productions,
+    rows: Rows,
+    goal: Goal,
+    start: Term,
+    limit: int,
+    effort: int,
+    rng: Random,
 ) -> Steps[Attempt]:
     """Change one part after another, while that leaves fewer misses, or as few at less cost."""
     heap, misses = rows.heap, rows.misses(start, goal)
-    best, until = Attempt(len(misses), start.cost, start), heap.work + effort
+    best, until = Attempt(len(misses), start), heap.work + effort
     if start.cost > _LARGEST:
         return best
     with heap.released():
@@ -61,24 +70,32 @@ def refill(
         parts = dict.fromkeys(each for each in rows.language.closed_parts(start) if each.cost > 3)
         some = rows.take(sample).with_leaves([*parts][1:13] if len(misses) else [])
         wanted = rows.narrow(goal, sample)
-        bank = Bank(some, toolkit, some.limits(wanted), rng)
+        bank = Bank(some, productions, some.limits(wanted), rng)
         yield from bank.grow(heap.work + effort // 4, start.cost - 1 + len(misses))
         holes = [*_holes(rows.language, start)]
         while holes and heap.work < until:
             hole, share = holes.pop(0), (until - heap.work) // (len(holes) + 1)
-            room = (limit if best.misses else best.cost) - best.cost + hole.part.cost
-            leads = 0
-            for term in _fillings(bank, wanted, best.term, hole, room, 2 * share):
-                if term is None:
-                    yield
-                elif (tried := Attempt(len(rows.misses(term, goal)), term.cost, term))[:2] < best[
-                    :2
-                ]:
-                    best, holes = tried, [*_holes(rows.language, term)]
-                    break
-                elif (leads := leads + 1) == _FALSE_LEADS:
-                    break
+            spare = limit - best.term.cost if best.misses else 0
+            own = _own_parts(bank, wanted, best.term, hole)
+            others = _fillings(bank, wanted, best.term, hole, hole.part.cost + spare, 2 * share)
+            if better := (yield from _first_better(rows, goal, chain(own, others), best)):
+                best, holes = better, [*_holes(rows.language, better.term)]
     return best
+
+
+def _first_better(
+    rows: Rows, goal: Goal, terms: Iterable[Term | None], best: Attempt
+) -> Steps[Attempt | None]:
+    """The first of a few terms that is better on all the rows. A None stands for a pause."""
+    tries = 0
+    for term in terms:
+        if term is None:
+            yield
+        elif (tried := Attempt(len(rows.misses(term, goal)), term)).beats(best):
+            return tried
+        elif (tries := tries + 1) == _FALSE_LEADS:
+            break
+    return None
 
 
 def _sample(rows: Rows, misses: Indices, rng: Random) -> Indices:
@@ -125,19 +142,24 @@ def _place_of(term: Term, path: tuple[int, ...]) -> int:
     )
 
 
+def _own_parts(bank: Bank, goal: Goal, term: Term, hole: Hole) -> Iterator[Term]:
+    """The term with a part of the hole's part in its place, where that meets the goal."""
+    type_of = bank.rows.language.type_of
+    for part in islice(bank.rows.language.closed_parts(hole.part), 1, None):
+        if type_of(part) == type_of(hole.part):
+            bank.heap.charge(_WORK_OF_A_HOLE)
+            if not len(bank.rows.misses(shorter := _filled(term, hole.path, part), goal)):
+                yield shorter
+
+
 def _fillings(
     bank: Bank, goal: Goal, term: Term, hole: Hole, limit: int, effort: int
 ) -> Iterator[Term | None]:
-    """The terms that meet the goal on the bank's rows, with a None for each pause."""
+    """The term with each of the bank's in the hole that meets the goal, and None for a pause."""
     heap, type_ = bank.heap, bank.rows.language.type_of(hole.part)
     heap.charge(_WORK_OF_A_HOLE)
     ops, values = zip(*bank.rows.nodes(term), strict=True)
     first = _place_of(term, hole.path)
-    for part in bank.rows.language.closed_parts(hole.part):
-        if part.cost < min(limit, hole.part.cost) and bank.rows.language.type_of(part) == type_:
-            heap.charge(_WORK_OF_A_HOLE)
-            if not len(bank.rows.misses(shorter := _filled(term, hole.path, part), goal)):
-                yield shorter
     sources = [bank.inner(hole.binding), bank] if hole.binding else [bank]
     for source in sources if limit > 1 else ():
         until = heap.work + effort // len(sources)
@@ -160,14 +182,16 @@ def _fillings(
         )
         while trying.next < trying.end and heap.work < until:
             heap.require(bank.rows.count * (2 + bank.limits["room"] // 2))
-            limits = {name: 4 * value for name, value in bank.limits.items()}
+            ample = {name: 4 * value for name, value in bank.limits.items()}
             cases = heap.address_of(bank.rows.cases)
-            bank.prepare(most_faults=0, cases=cases, **limits, **bank.rows.wanting(goal))
+            bank.prepare(most_faults=0, cases=cases, **ample, **bank.rows.wanting(goal))
             entry = _try_fillings(trying, min(until, heap.work + STRIDE))
             yield _filled(term, hole.path, source.term(entry)) if entry else None
 
 
 class Refill(Struct):
+    """One pass over a list of a bank, for one hole."""
+
     is_state = False
 
     entries: Entries

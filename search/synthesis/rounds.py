@@ -1,6 +1,6 @@
 """The search for one output: rounds of growing effort, each with all or some of the primitives.
 
-    for effort in 24 ms, 53 ms, 116 ms, …:
+    for effort in 24 ms, 53 ms, 116 ms, … up to 2.7 s, and then that again and again:
         solve with every primitive
         solve with only the types that the signature names
         solve with a random part of the primitives, and with pieces of evolution's best as leaves
@@ -29,10 +29,10 @@ from .draws import draws, shuffled
 from .exhausting import exhaust, is_exhaustible
 from .heap import Heap, HeapFull
 from .language import Language, Term
+from .productions import Productions
 from .refilling import refill
 from .rows import Goal, Rows
 from .solving import Solver
-from .toolkit import Toolkit
 
 if TYPE_CHECKING:
     from sexpr import Cases
@@ -51,7 +51,7 @@ class Known(NamedTuple):
     limit: int
     """The cost that an answer must beat."""
     answer: Term | None
-    donor: Term | None
+    incumbent: Term | None
     """This output's branch of the search's best program."""
     leaves: Sequence[Term]
     """The answers for other outputs."""
@@ -64,7 +64,7 @@ class Outcome(NamedTuple):
     """A cost up to which it is proved that there is no answer."""
 
 
-class Task:
+class Output:
     """One output of a problem on some cases, of which the first `trained` are training cases."""
 
     def __init__(self, heap: Heap, cases: Cases, trained: int, language: Language) -> None:
@@ -74,9 +74,12 @@ class Task:
         usable = np.flatnonzero(rows.get(goal.values) != FAULT)  # nothing equals a NaN
         self.rows, self.goal = rows.take(usable), rows.narrow(goal, usable)
         self._trained = int(np.sum(usable < trained))
+        self._has_patterns = bool(language.problem.checked.forbidden.patterns)
         choices = set(language.acting_as(Behaviour.CHOICE))
-        self._toolkit = Toolkit(language, prunes=True).only(lambda each: each not in choices)
-        self._whole = Toolkit(language, prunes=False) if is_exhaustible(language) else None
+        self._productions = Productions(language, prunes=True).only(
+            lambda each: each not in choices
+        )
+        self._whole = Productions(language, prunes=False) if is_exhaustible(language) else None
 
     def meets(self, term: Term) -> bool:
         return not len(self.rows.misses(term, self.goal))
@@ -91,57 +94,72 @@ class Task:
 
     def _round(self, number: int, known: Known, rng: Random) -> Steps[Outcome]:
         cycle, kind = divmod(number, len(_KINDS))
-        effort, ruled_out = _FIRST_EFFORT, 0
+        effort, proof = _FIRST_EFFORT, Outcome()
         for _ in range(min(cycle, _CYCLES_OF_GROWTH)):
             effort = int(effort * _GROWTH)
-        if self._whole and kind == _NARROW and self._trained:
-            trained = shuffled(rng, self._trained)
-            found, ruled_out = yield from exhaust(
-                self._whole, self.rows, self.goal, trained, known.limit, effort, rng
-            )
-            if ruled_out >= known.limit - 1 or (found and self.meets(found)):
-                return Outcome(found, (), ruled_out)
-        is_odd = cycle % 2 == 1
-        solver = Solver(
-            self._some_primitives(rng) if kind == _RANDOM else self._toolkit,
-            rng,
-            is_narrow=kind == _NARROW or (kind == _RANDOM and is_odd),
-            promotes=kind == _RANDOM or (kind == _NARROW and is_odd),
-            is_hasty=not known.answer,
+        if kind == _NARROW and cycle <= _CYCLES_OF_GROWTH:
+            proof = yield from self._exhaust(known.limit, effort, rng)
+        if proof.answer or proof.ruled_out >= known.limit - 1:
+            return proof
+        pieces = (
+            self._pieces_of(known.incumbent, rng) if known.incumbent and kind == _RANDOM else []
         )
-        pieces = self._pieces_of(known.donor, rng) if known.donor and kind == _RANDOM else []
-        rows = self.rows.with_leaves([*known.leaves, *pieces])
+        rows, solver = (
+            self.rows.with_leaves([*known.leaves, *pieces]),
+            self._solver(cycle, kind, known, rng),
+        )
         answer = yield from solver.solve(rows, self.goal, known.limit, effort)
         nearest = sorted(dict.fromkeys(solver.near_misses), key=lambda m: (m.share, m.term.cost))
         near = [each.term for each in nearest]
-        starts = [
-            answer,
-            known.answer,
-            known.donor if kind == _RANDOM else None,
-            *near,
-            known.donor,
-        ]
-        if start := next(filter(None, starts), None):
-            best = yield from refill(
-                self._toolkit, rows, self.goal, start, known.limit, effort // 4, rng
+        others = [known.incumbent, *near] if kind == _RANDOM else [*near, known.incumbent]
+        if start := next(filter(None, [answer, known.answer, *others]), None):
+            misses, best = yield from refill(
+                solver.productions if self._has_patterns else self._productions,
+                rows,
+                self.goal,
+                start,
+                known.limit,
+                effort // 4,
+                rng,
             )
-            if best.misses:
-                near = [*dict.fromkeys([best.term, *near])]
+            if misses:
+                near = [*dict.fromkeys([best, *near])]
             elif best.cost < known.limit:
-                answer = best.term
-        return Outcome(answer, near, ruled_out)
+                answer = best
+        return Outcome(answer, near, proof.ruled_out)
 
-    def _some_primitives(self, rng: Random) -> Toolkit:
+    def _exhaust(self, limit: int, effort: int, rng: Random) -> Steps[Outcome]:
+        if not (self._whole and self._trained):
+            return Outcome()
+        order = shuffled(rng, self._trained)
+        found, ruled_out = yield from exhaust(
+            self._whole, self.rows, self.goal, order, limit, effort, rng
+        )
+        return Outcome(found if found and self.meets(found) else None, (), ruled_out)
+
+    def _solver(self, cycle: int, kind: int, known: Known, rng: Random) -> Solver:
+        is_odd = cycle % 2 == 1
+        return Solver(
+            self._some_primitives(rng) if kind == _RANDOM else self._productions,
+            rng,
+            is_narrow=kind == _NARROW or (kind == _RANDOM and is_odd),
+            promotes=kind == _RANDOM or (kind == _NARROW and is_odd),
+            takes_first=not known.answer,
+        )
+
+    def _some_primitives(self, rng: Random) -> Productions:
+        """A random part. Where a bank's form of the answer is forbidden, that may give another."""
         names = [*dict.fromkeys(each.function.name for each in self.language.primitives)]
+        if len(names) <= _FEW_PRIMITIVES and not self._has_patterns:
+            return self._productions
         luck = dict(zip(names, (draws(rng, len(names)) % 100).tolist(), strict=True))
-        share = _KEPT if len(names) > _FEW_PRIMITIVES else 100
-        return self._toolkit.only(lambda primitive: luck[primitive.function.name] < share)
+        return self._productions.only(lambda primitive: luck[primitive.function.name] < _KEPT)
 
-    def _pieces_of(self, donor: Term, rng: Random) -> list[Term]:
+    def _pieces_of(self, incumbent: Term, rng: Random) -> list[Term]:
         """A few subterms that are too large for a bank to reach at once."""
         pieces = [
             each
-            for each in dict.fromkeys(self.language.closed_parts(donor))
+            for each in dict.fromkeys(self.language.closed_parts(incumbent))
             if 4 <= each.cost <= 16
         ]
         return [pieces[place] for place in shuffled(rng, len(pieces))[:_PIECES].tolist()]

@@ -28,7 +28,7 @@ _LARGEST_COUNT = 300
 """An Int up to this may be the length of a sequence, and adds to the bulk of its row."""
 
 
-class Column(NamedTuple):
+class Leaf(NamedTuple):
     """A leaf whose values are known: an input, a variable, or a term that counts as one."""
 
     term: Term
@@ -41,7 +41,7 @@ class Constant(NamedTuple):
     type: Type
     word: int
     level: int
-    """Of a bank, at which it comes in."""
+    """The level at which a bank takes it in."""
 
 
 class Goal(NamedTuple):
@@ -55,27 +55,29 @@ class Goal(NamedTuple):
 
 @dataclass(frozen=True)
 class Rows:
+    """Some rows, with the values of every leaf in each."""
+
     heap: Heap
     language: Language
     count: int
     cases: int
     """The column that says which case each row is of."""
-    columns: tuple[Column, ...] = ()
+    leaves: tuple[Leaf, ...] = ()
     constants: tuple[Constant, ...] = ()
-    depth: int = 0
+    nesting: int = 0
     """The number of lambdas that these rows are inside."""
 
     @classmethod
     def of_cases(cls, heap: Heap, language: Language, cases: Indices) -> Rows:
         bare = cls(heap, language, len(cases), heap.put(cases))
-        columns = (Column(term, type_, bare.run(term)) for term, type_ in language.inputs)
+        leaves = (Leaf(term, type_, bare.run(term)) for term, type_ in language.inputs)
         one = replace(bare, count=1)
         constants = (
             Constant(term, type_, int(one.get(one.run(term))[0]), term.cost + delay)
             for delay, each in enumerate((language.constants, language.late_constants))
             for term, type_ in each
         )
-        return replace(bare, columns=tuple(columns), constants=tuple(constants))
+        return replace(bare, leaves=tuple(leaves), constants=tuple(constants))
 
     def get(self, column: int) -> NDArray[np.int64]:
         return self.heap.get(column, self.count)
@@ -83,11 +85,15 @@ class Rows:
     def decoded(self, goal: Goal) -> list[Any]:
         return Decoder().decode(self.get(goal.values), erase(goal.type))
 
+    def varies(self, goal: Goal) -> bool:
+        keys = self.heap.keys(self.get(goal.values), tag_of(goal.type))
+        return bool((keys != keys[0]).any())
+
     def take(self, indices: Indices) -> Rows:
         """Some of the rows, any of which may be repeated."""
-        taken = (each._replace(values=self.gather(each.values, indices)) for each in self.columns)
+        taken = (each._replace(values=self.gather(each.values, indices)) for each in self.leaves)
         cases = self.gather(self.cases, indices)
-        return replace(self, count=len(indices), cases=cases, columns=tuple(taken))
+        return replace(self, count=len(indices), cases=cases, leaves=tuple(taken))
 
     def gather(self, column: int, indices: Indices) -> int:
         return self.heap.put(self.get(column)[indices])
@@ -98,22 +104,22 @@ class Rows:
         return Goal(goal.type, self.gather(goal.values, indices), tolerances)
 
     def binding(self, types: Sequence[Type], values: Sequence[NDArray[np.int64]]) -> Rows:
-        """These rows inside a lambda. Its variables come last among the columns."""
+        """These rows inside a lambda. Its variables come last among the leaves."""
         symbols, bound = self.language.problem.vocabulary.symbols, Counter(types)
-        columns = []
-        for term, type_, column in self.columns:
+        leaves = []
+        for term, type_, column in self.leaves:
             shift = bound[type_] if symbols[term.op].kind is Kind.VARIABLE else 0
-            columns.append(Column(term._replace(value=term.value + shift), type_, column))
+            leaves.append(Leaf(term._replace(value=term.value + shift), type_, column))
         for type_, words in zip(types, values, strict=True):
             bound[type_] -= 1
             if leaf := self.language.variable(type_, bound[type_]):
-                columns.append(Column(leaf, type_, self.heap.put(words)))
-        return replace(self, columns=tuple(columns), depth=self.depth + 1)
+                leaves.append(Leaf(leaf, type_, self.heap.put(words)))
+        return replace(self, leaves=tuple(leaves), nesting=self.nesting + 1)
 
     def with_leaves(self, terms: Sequence[Term]) -> Rows:
         """These rows, in which some terms that have no free variables count as leaves."""
-        added = (Column(term, self.language.type_of(term), self.run(term)) for term in terms)
-        return replace(self, columns=(*self.columns, *added))
+        added = (Leaf(term, self.language.type_of(term), self.run(term)) for term in terms)
+        return replace(self, leaves=(*self.leaves, *added))
 
     def bulk(self, column: int, type_: Type) -> NDArray[np.int64]:
         """About how many elements it takes to work on each value of a column."""
@@ -131,7 +137,7 @@ class Rows:
     @cached_property
     def bulks(self) -> NDArray[np.int64]:
         found = (
-            self.bulk(each.values, each.type) for each in self.columns if not each.term.children
+            self.bulk(each.values, each.type) for each in self.leaves if not each.term.children
         )
         return sum(found, np.zeros(self.count, np.int64))
 
@@ -216,6 +222,6 @@ class Rows:
         return nodes
 
     @cached_property
-    def variables(self) -> list[Column]:
+    def variables(self) -> list[Leaf]:
         symbols = self.language.problem.vocabulary.symbols
-        return [each for each in self.columns if symbols[each.term.op].kind is Kind.VARIABLE]
+        return [each for each in self.leaves if symbols[each.term.op].kind is Kind.VARIABLE]

@@ -4,6 +4,7 @@ for each kind of sample: many rows, which show branches; then a few small ones, 
     repeat a few times:
         grow a bank on the sample, and deduce an answer from it
         if the answer fails other rows: add some of those to the sample
+    try the second sample's near misses as arms of a choice
 """
 
 from __future__ import annotations
@@ -19,39 +20,41 @@ from sexpr.types import BOOL, CHAR, INT, Type, element_of, erase
 
 from ..numeric.random import Random
 from .bank import Bank, Steps
-from .deduction import Deduction
+from .deduction import Deduction, Rule
 from .draws import shuffled
 from .language import Term, tag_of
+from .productions import Productions
 from .rows import Goal, Indices, Rows
-from .rules.branches import branch, partial_answers
+from .rules.branches import branch
 from .rules.concatenation import concatenate
-from .rules.elements import filter_elements, map_elements, undo_elements
+from .rules.conditions import partial_answers
+from .rules.filters import filter_elements
 from .rules.finding import find_element
+from .rules.flat_maps import flat_map_elements
 from .rules.inverses import look_up_arguments
-from .rules.joins import join_parts
-from .rules.pieces import join_pieces
+from .rules.lattices import join_bounds
+from .rules.maps import map_elements, undo_elements
 from .rules.seeking import seek_further
 from .rules.totals import sum_elements
-from .toolkit import Toolkit
 
 RULES = (
-    concatenate,
-    look_up_arguments,
-    join_parts,
-    undo_elements,
-    map_elements,
-    filter_elements,
-    join_pieces,
-    find_element,
-    sum_elements,
-    branch,
-    seek_further,
+    Rule(concatenate, finds_constants=True),
+    Rule(look_up_arguments, finds_constants=True),
+    Rule(join_bounds),
+    Rule(undo_elements),
+    Rule(map_elements),
+    Rule(filter_elements),
+    Rule(flat_map_elements),
+    Rule(find_element),
+    Rule(sum_elements),
+    Rule(branch),
+    Rule(seek_further),
 )
 
 _MANY, _FEW, _FEW_IF_ALIKE = 100, 10, 28
 _ATTEMPTS = 4
 _SHORT = 8
-_BELIEVABLE = 40
+_LUCKY_COST = 40
 """The cost from which an answer to a few of many rows is surely luck."""
 _FAR_OFF = 0.85
 _PROMOTED = 4
@@ -59,11 +62,13 @@ _PROMOTED = 4
 
 class NearMiss(NamedTuple):
     share: float
-    """Of the rows, in which the term is wrong."""
+    """The share of the rows in which the term is wrong."""
     term: Term
 
 
 class Sample(NamedTuple):
+    """Some of a task's rows, and how to work on them."""
+
     rows: Indices
     may_branch: bool
     bank_effort: int
@@ -72,13 +77,15 @@ class Sample(NamedTuple):
 
 @dataclass
 class Solver:
-    toolkit: Toolkit
+    """Solves tasks with one choice of primitives."""
+
+    productions: Productions
     rng: Random
     is_narrow: bool = False
     """Whether to leave out the types that a task's leaves and goal give no reason to use."""
     promotes: bool = False
     """Whether the terms that are right in most of the many rows are leaves for the few."""
-    is_hasty: bool = False
+    takes_first: bool = False
     """Whether any answer will do, since there is none yet. Later rounds look for cheaper ones."""
     near_misses: list[NearMiss] = field(default_factory=list)
     """Terms that meet the last task's goal in some rows."""
@@ -95,18 +102,17 @@ class Solver:
             return best
         wide = Sample(_many_rows(rows, order), may_branch, effort // 6, effort // 10)
         best = yield from self._refine(rows, goal, wide, limit, partial)
-        if best and self.is_hasty:
+        if best and self.takes_first:
             return best
+        limit = best.cost if best else limit
         if not (best and best.cost <= _SHORT):
-            promoted = rows.with_leaves(
-                _leaves(partial, limit) if self.promotes and not rows.depth else []
-            )
+            leaves = _leaves(partial, limit) if self.promotes and not rows.nesting else []
             deep = Sample(_few_rows(rows, goal, order), False, effort // 3, effort // 8)
-            limit = best.cost if best else limit
-            best = (
-                yield from self._refine(promoted, goal, deep, min(limit, _BELIEVABLE), near)
-            ) or best
-        if may_branch and (arms := _leaves(near, limit := best.cost if best else limit)):
+            found = yield from self._refine(
+                rows.with_leaves(leaves), goal, deep, min(limit, _LUCKY_COST), near
+            )
+            best, limit = (found, found.cost) if found else (best, limit)
+        if may_branch and (arms := _leaves(near, limit)):
             wide = wide._replace(rule_effort=wide.rule_effort // 4)
             best = (yield from self._refine(rows, goal, wide, limit, partial, arms)) or best
         self.near_misses = partial + near
@@ -125,10 +131,10 @@ class Solver:
         for _ in range(_ATTEMPTS):
             with rows.heap.released():
                 some, wanted = rows.take(sample.rows), rows.narrow(goal, sample.rows)
-                search = yield from self._begin(some, wanted, sample, limit, arms)
-                term = yield from search.solve(wanted, limit)
-                if sample.may_branch and not (rows.depth or (term and term.cost <= _SHORT)):
-                    best = sorted(partial_answers(search, wanted), key=lambda each: -each.merit)
+                deduction = yield from self._begin(some, wanted, sample, limit, arms)
+                term = yield from deduction.solve(wanted, limit)
+                if sample.may_branch and not (rows.nesting or (term and term.cost <= _SHORT)):
+                    best = sorted(partial_answers(deduction, wanted), key=lambda each: -each.merit)
                     near += (
                         NearMiss(1 - each.rows.bit_count() / some.count, each.term())
                         for each in best[:_PROMOTED]
@@ -147,8 +153,12 @@ class Solver:
         self, rows: Rows, goal: Goal, sample: Sample, limit: int, arms: Sequence[Term]
     ) -> Steps[Deduction]:
         """Grow a bank: of all types, then of the goal's and of tests, and then of tests alone."""
-        toolkit = self.toolkit.within(_plain_types(rows, goal)) if self.is_narrow else self.toolkit
-        bank, heap = Bank(rows, toolkit, rows.limits(goal), self.rng), rows.heap
+        productions = (
+            self.productions.within(_plain_types(rows, goal))
+            if self.is_narrow
+            else self.productions
+        )
+        bank, heap = Bank(rows, productions, rows.limits(goal), self.rng), rows.heap
         until, found = heap.work + 3 * sample.bank_effort // 5, None
         for level in range(1, limit):
             yield from bank.grow(until, level)
@@ -160,12 +170,16 @@ class Solver:
             if not found and bank.level < limit - 1:
                 bank.specialise(types)
                 yield from bank.grow(heap.work + sample.bank_effort // 5, limit - 1)
-        inner = replace(self, is_hasty=False)
-        search = Deduction(
-            bank, (branch,) if arms else RULES, inner.solve, sample.rule_effort, sample.may_branch
+        inner = replace(self, takes_first=False)
+        deduction = Deduction(
+            bank,
+            [Rule(branch)] if arms else RULES,
+            inner.solve,
+            sample.rule_effort,
+            sample.may_branch,
         )
-        search.arms, search.is_hasty = arms, self.is_hasty
-        return search
+        deduction.arms, deduction.takes_first = arms, self.takes_first
+        return deduction
 
 
 def _leaves(near: Sequence[NearMiss], limit: int) -> list[Term]:
@@ -187,11 +201,11 @@ def _many_rows(rows: Rows, order: Indices) -> Indices:
 
 def _plain_types(rows: Rows, goal: Goal) -> set[Type]:
     """The types of the goal and of the innermost leaves, with their elements and lengths."""
-    leaves = rows.variables or [each for each in rows.columns if not each.term.children]
+    leaves = rows.variables or [each for each in rows.leaves if not each.term.children]
     named = {goal.type, *(each.type for each in leaves)}
-    named |= {each.type for each in rows.columns if not element_of(each.type)}
+    named |= {each.type for each in rows.leaves if not element_of(each.type)}
     elements = {*filter(None, map(element_of, named))}
-    return {BOOL, *named, *elements, *[INT] * bool(elements or CHAR in named)}
+    return {BOOL, *named, *elements, *([INT] if elements or CHAR in named else [])}
 
 
 def _few_rows(rows: Rows, goal: Goal, order: Indices) -> Indices:

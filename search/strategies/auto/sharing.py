@@ -2,7 +2,7 @@
 
     evolution goes first, and has all the work for as long as it keeps gaining cases
     for each unit that it then works without gain, deduction gets several
-    a solution with few cases for its nodes waits for deduction's first rounds, which may beat it
+    a solution with few cases, or of many symbols, waits for deduction's first rounds to beat it
 
 An easy problem is so solved before deduction starts, and one that evolution is climbing steadily
 is left to it. Deduction gets less where it cannot use all that the problem offers.
@@ -26,7 +26,7 @@ _HEAD_START = SECOND // 12
 _GRACE = 1.5
 """After a gain, evolution goes on alone until its work is this many times what it was."""
 _SHARE, _SMALL_SHARE = 6.0, 0.5
-_REVIEWS, _CASES_FOR_A_NODE = 3, 4
+_REVIEWS, _CASES_FOR_A_NODE, _MANY_SYMBOLS = 3, 4, 50
 _MOMENT = SECOND // 200
 """Enough work to score what deduction has found, before a solved search ends."""
 
@@ -39,16 +39,17 @@ class Sharing(Struct):
     """Evolution's work when it last gained a case, or shrank a solution of its own."""
     has_deduced: bool
     reviews: int
-    """How many rounds a solution with few cases waits for."""
+    """How many rounds a solution waits for, if it has few cases or came from many symbols."""
+    has_many_symbols: bool
 
     def __init__(self, trial: Trial, megabytes: int) -> None:
-        may_review = trial.lingers and trial.problem.scorer.shape != "bits"
+        vocabulary = trial.problem.vocabulary
+        may_review = megabytes and trial.lingers and trial.problem.scorer.shape != "bits"
         super().__init__(
             deducer=Deducer(trial, megabytes),
-            share=_SHARE * bool(megabytes),
-            reviews=_REVIEWS
-            * len(trial.problem.vocabulary.results)
-            * bool(may_review and megabytes),
+            share=_SHARE if megabytes else 0.0,
+            reviews=_REVIEWS * len(vocabulary.results) if may_review else 0,
+            has_many_symbols=len(vocabulary.symbols) > _MANY_SYMBOLS,
         )
 
     def serve(self, trial: Trial, best: Pool) -> int:
@@ -57,7 +58,7 @@ class Sharing(Struct):
             return 0
         if self.deducer.work == 0:  # found out only now, since an easy problem never needs it
             self.share = _share_for(trial.problem)
-            self.reviews *= self.share == _SHARE
+            self.reviews = self.reviews if self.share == _SHARE else 0
             if not is_deduction_due(self, trial):
                 return 0
         is_review = _is_under_review(self, trial)
@@ -86,7 +87,8 @@ def is_deduction_due(sharing: Sharing, trial: Trial) -> bool:
 @kernel
 def _is_under_review(sharing: Sharing, trial: Trial) -> bool:
     has_few_cases = trial.cases < _CASES_FOR_A_NODE * trial.archive.leader.cost
-    return trial.is_solved and has_few_cases and sharing.deducer.turn < sharing.reviews
+    is_doubtful = has_few_cases or sharing.has_many_symbols
+    return trial.is_solved and is_doubtful and sharing.deducer.turn < sharing.reviews
 
 
 @kernel

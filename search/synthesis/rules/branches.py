@@ -1,7 +1,7 @@
 """Solving a goal in parts: terms that are right on some rows, and tests that tell those apart.
 
-    beam ← {no rules, all rows}
-    repeat: extend each list in the beam by a rule, a test with a term that is right where it holds
+    beam ← {no clauses, all rows}
+    repeat: extend each list by a clause: a test, with a term that is right where it holds
     the answer is the cheapest list that ends in a term which is right on all the rows left
     with none: solve the rows that a good list leaves as a new task, or split them and do each side
 
@@ -11,111 +11,85 @@ conquer", with Rivest's (1987) decision lists before their trees, since lists ar
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sexpr.abi import FAULT
 from sexpr.typed.hints import Behaviour
-from sexpr.types import BOOL, INT, STRING, erase
+from sexpr.types import BOOL, erase
 
-from ...trees.fingerprints import FingerprintTable
 from ..bank import Steps
 from ..deduction import Deduction
-from ..language import Primitive, Term, tag_of
+from ..language import Primitive, Term
 from ..rows import Goal
-from .coverings import NONE, RULE, Sets, best_split, collect_leaves, collect_tests, find_rules
+from .conditions import Covering, as_flags, partial_answers, tests_for
+from .coverings import CLAUSE, NONE, Sets, best_split, find_clauses
 
 _LEAST_ROWS = 3
-_MOST_FOUND, _MOST_LEAVES, _MOST_TESTS = 8_000, 96, 20_000
 _BEAM, _LONGEST_LIST = 8, 7
-_SHORT = 10
-"""An answer of this cost is not worth trying to beat with branches."""
+_CHEAP, _CHEAP_IN_A_LAMBDA = 5, 10
+"""An answer of such a cost is not worth trying to beat with branches."""
+_GOOD_LIST = 20
+"""Nor is a list of this cost worth trying to beat with a tree."""
 _RESIDUALS = 3
 _WORK_OF_A_STATE = 25_000
 
 
-class Covering(NamedTuple):
-    """A term, and as bits the rows in which it is right or true, and those in which it faults."""
-
-    rows: int
-    cost: int
-    term: Callable[[], Term]
-    unsafe: int = 0
-
-    @property
-    def merit(self) -> float:
-        return self.rows.bit_count() / (2 + self.cost)
-
-
-class Rule(NamedTuple):
+class Clause(NamedTuple):
     test: Covering
     is_negated: bool
     leaf: Covering
 
 
-class Rules(NamedTuple):
+class DecisionList(NamedTuple):
     """The start of a decision list."""
 
     left: int
     cost: int = 0
-    rules: tuple[Rule, ...] = ()
+    clauses: tuple[Clause, ...] = ()
 
 
-def branch(search: Deduction, goal: Goal, limit: int, depth: int) -> Steps[Term | None]:
-    choices = search.language.acting_as(Behaviour.CHOICE, goal.type)
-    if not choices or search.rows.count < _LEAST_ROWS or depth:
+def branch(deduction: Deduction, goal: Goal, limit: int, depth: int) -> Steps[Term | None]:
+    choices, rows = deduction.language.acting_as(Behaviour.CHOICE, goal.type), deduction.rows
+    is_worth_it = (
+        limit > (_CHEAP_IN_A_LAMBDA if rows.nesting else _CHEAP) and rows.count >= _LEAST_ROWS
+    )
+    if not (choices and is_worth_it and deduction.may_branch and depth == 0):
         return None
-    if limit <= (_SHORT if search.rows.depth else _SHORT // 2):
-        return None
-    if not search.may_branch or not (leaves := partial_answers(search, goal)):
+    if not (answers := partial_answers(deduction, goal)):
         return None
     yield
-    learner = _Learner(
-        search, goal, choices[0], leaves, _tests(search, choices[0], leaves, depth), depth
-    )
-    return (yield from learner.solve((1 << search.rows.count) - 1, limit))
+    learner = _Learner(deduction, goal, choices[0], answers)
+    return (yield from learner.solve((1 << rows.count) - 1, limit))
 
 
 class _Learner:
+    """Puts partial answers and tests together into decision lists and trees."""
+
     def __init__(
-        self,
-        search: Deduction,
-        goal: Goal,
-        choice: Primitive,
-        leaves: list[Covering],
-        tests: list[Covering],
-        depth: int,
+        self, deduction: Deduction, goal: Goal, choice: Primitive, leaves: list[Covering]
     ) -> None:
-        self.search, self.goal, self.choice, self.leaves, self.tests = (
-            search,
-            goal,
-            choice,
-            leaves,
-            tests,
-        )
-        self.words = -(-search.rows.count // 64)
+        self.deduction, self.goal, self.choice, self.leaves = deduction, goal, choice, leaves
+        self.tests = tests = tests_for(deduction, goal, choice, leaves)
+        self.words = -(-deduction.rows.count // 64)
         self._leaf_sets, self._test_sets = self._sets(leaves), self._sets(tests)
-        self._open: list[Rules] = []
-        self._effort = search.effort(depth)
-        self._until = search.heap.work + 2 * self._effort + 100 * _WORK_OF_A_STATE
+        self._open: list[DecisionList] = []
+        self._effort = deduction.effort(0)
+        self._until = deduction.heap.work + 2 * self._effort + 100 * _WORK_OF_A_STATE
 
     def solve(self, rows: int, limit: int) -> Steps[Term | None]:
         best = yield from self._list(rows, limit)
         unfinished, self._open = self._open, []
-        if self._is_covered(rows) and not (best and best.cost <= 2 * _SHORT):
+        if self._is_covered(rows) and not (best and best.cost <= _GOOD_LIST):
             best = (yield from self._split(rows, best.cost if best else limit)) or best
         for rank, start in enumerate(
             self._promising(unfinished) if erase(self.goal.type) != BOOL else ()
         ):
             effort = 2 * self._effort // (1 + rank)
             room = (best.cost if best else limit) - start.cost
-            if room > _SHORT // 2 and (
-                last := (yield from self._residual(start.left, room, effort))
-            ):
+            if room > _CHEAP and (last := (yield from self._residual(start.left, room, effort))):
                 best = self._built(start, last)
         return best
 
@@ -125,14 +99,14 @@ class _Learner:
 
     def _list(self, rows: int, limit: int) -> Steps[Term | None]:
         """The cheapest decision list for some rows that a beam search finds."""
-        beam, best = [Rules(rows)], None
+        beam, best = [DecisionList(rows)], None
         for step in range(_LONGEST_LIST):
-            extended: dict[int, Rules] = {}
+            extended: dict[int, DecisionList] = {}
             for start in beam:
                 last = next((each for each in self.leaves if not start.left & ~each.rows), None)
                 if last and start.cost + last.cost < limit:
                     best, limit = (start, last), start.cost + last.cost
-                elif not last and (step < 2 or self.search.heap.work < self._until):
+                elif not last and (step < 2 or self.deduction.heap.work < self._until):
                     for longer in self._extensions(start, limit):
                         if (
                             longer.cost
@@ -144,20 +118,20 @@ class _Learner:
             self._open += beam[: 2 if step == 0 else 1] if step < 4 else []
         return best and self._built(best[0], best[1].term())
 
-    def _merit(self, rows: int, start: Rules) -> float:
+    def _merit(self, rows: int, start: DecisionList) -> float:
         is_finished = any(not start.left & ~each.rows for each in self.leaves)
         return (rows & ~start.left).bit_count() / start.cost + 1e6 * is_finished / start.cost
 
-    def _extensions(self, start: Rules, limit: int) -> Iterator[Rules]:
-        rules, merits = np.zeros((_BEAM, RULE), np.int64), np.zeros(_BEAM)
+    def _extensions(self, start: DecisionList, limit: int) -> Iterator[DecisionList]:
+        clauses, merits = np.zeros((_BEAM, CLAUSE), np.int64), np.zeros(_BEAM)
         sets, left = (self._test_sets, self._leaf_sets), self._words([start.left])
-        work = find_rules(*sets, left, limit - start.cost, rules.ravel(), merits, _BEAM)
-        self.search.heap.charge(work + _WORK_OF_A_STATE)
-        for test, side, leaf, _ in rules[merits > 0].tolist():
-            rule = Rule(self.tests[test], bool(side), self.leaves[leaf])
-            cost = start.cost + self.choice.cost + rule.test.cost + rule.leaf.cost
-            rest = start.left & (rule.test.rows if side else ~rule.test.rows)
-            yield Rules(rest, cost, (*start.rules, rule))
+        work = find_clauses(*sets, left, limit - start.cost, clauses.ravel(), merits, _BEAM)
+        self.deduction.heap.charge(work + _WORK_OF_A_STATE)
+        for test, side, leaf, _ in clauses[merits > 0].tolist():
+            clause = Clause(self.tests[test], bool(side), self.leaves[leaf])
+            cost = start.cost + self.choice.cost + clause.test.cost + clause.leaf.cost
+            rest = start.left & (clause.test.rows if side else ~clause.test.rows)
+            yield DecisionList(rest, cost, (*start.clauses, clause))
 
     def _is_covered(self, rows: int) -> bool:
         for leaf in self.leaves:
@@ -172,10 +146,10 @@ class _Learner:
             classes.append(leaf._replace(rows=leaf.rows & rest))
             rest &= ~leaf.rows
         least = sum(each.cost + self.choice.cost + 1 for each in classes) - 2
-        self.search.heap.charge(
+        self.deduction.heap.charge(
             len(self.tests) * len(classes) * (12 + self.words) + _WORK_OF_A_STATE
         )
-        if least >= limit or self.search.heap.work > self._until + self._effort:
+        if least >= limit or self.deduction.heap.work > self._until + self._effort:
             return None
         if (found := best_split(self._test_sets, self._sets(classes), self._words([rows]))) == NONE:
             return None
@@ -185,9 +159,9 @@ class _Learner:
         otherwise = then and (yield from self._tree(rows & ~test.rows, room - then.cost))
         return self.choice(test.term(), then, otherwise) if then and otherwise else None
 
-    def _promising(self, starts: Sequence[Rules]) -> list[Rules]:
+    def _promising(self, starts: Sequence[DecisionList]) -> list[DecisionList]:
         """Lists that settle many rows, and leave enough for what fits those to be believed."""
-        count = self.search.rows.count
+        count = self.deduction.rows.count
         fair = [
             each
             for each in starts
@@ -198,13 +172,16 @@ class _Learner:
         ]
 
     def _residual(self, rows: int, limit: int, effort: int) -> Steps[Term | None]:
-        search, indices = self.search, np.flatnonzero(_as_flags(self._words([rows])))
-        with search.heap.released():
-            fewer, goal = search.rows.take(indices), search.rows.narrow(self.goal, indices)
-            return (yield from search.solve_task(fewer, goal, limit, effort, may_branch=False))
+        deduction, indices = (
+            self.deduction,
+            np.flatnonzero(as_flags(rows, self.deduction.rows.count)),
+        )
+        with deduction.heap.released():
+            fewer, goal = deduction.rows.take(indices), deduction.rows.narrow(self.goal, indices)
+            return (yield from deduction.solve_task(fewer, goal, limit, effort, may_branch=False))
 
-    def _built(self, start: Rules, last: Term) -> Term:
-        for test, is_negated, leaf in reversed(start.rules):
+    def _built(self, start: DecisionList, last: Term) -> Term:
+        for test, is_negated, leaf in reversed(start.clauses):
             arms = (last, leaf.term()) if is_negated else (leaf.term(), last)
             last = self.choice(test.term(), *arms)
         return last
@@ -214,7 +191,7 @@ class _Learner:
         return np.frombuffer(joined, "<i8").astype(np.int64)
 
     def _sets(self, coverings: Sequence[Covering]) -> Sets:
-        self.search.heap.charge(400 * len(coverings))
+        self.deduction.heap.charge(400 * len(coverings))
         return Sets(
             bits=self._words([each.rows for each in coverings]),
             unsafe=self._words([each.unsafe for each in coverings]),
@@ -222,133 +199,3 @@ class _Learner:
             words=self.words,
             count=len(coverings),
         )
-
-
-def partial_answers(search: Deduction, goal: Goal) -> list[Covering]:
-    """The terms that are right on most rows for their cost, and more to cover other rows."""
-    bank, count = search.bank, search.rows.count
-    sets, seen = _empty_sets(search, _MOST_FOUND)
-    listed, least = bank.of_type(goal.type), 2 if count < 32 else 3
-    collect_leaves(
-        bank.entries, *listed, goal.values, goal.tolerances, tag_of(goal.type), least, seen, sets
-    )
-    found = [*_constants(search, goal), *_coverings(search, sets)]
-    for arm in search.arms:
-        is_right = ~np.isin(np.arange(count), search.rows.misses(arm, goal))
-        found.append(Covering(_as_bits(is_right), arm.cost, partial(_same, arm)))
-    found.sort(key=lambda each: -each.merit)
-    kept, missing = list[Covering](), (1 << count) - 1
-    for each in found:
-        is_wanted = len(kept) < _MOST_LEAVES or each.rows & missing
-        if is_wanted and not any(k.cost <= each.cost and not each.rows & ~k.rows for k in kept):
-            kept.append(each)
-            missing &= ~each.rows
-    search.heap.charge(1_500 * len(found))
-    return sorted(kept, key=lambda each: each.cost)
-
-
-def _constants(search: Deduction, goal: Goal) -> Iterator[Covering]:
-    """Literals for the values that are wanted again and again."""
-    if search.language.can_hold_any(goal.type) and erase(goal.type) in (INT, STRING):
-        words = search.rows.get(goal.values)
-        keys = search.heap.keys(words, tag_of(goal.type))
-        distinct, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
-        for place in np.argsort(-counts, kind="stable")[:16].tolist():
-            if counts[place] >= 2:
-                term = search.literal_of(goal, int(words[firsts[place]]))
-                yield Covering(_as_bits(keys == distinct[place]), term.cost, partial(_same, term))
-
-
-def _tests(
-    search: Deduction, choice: Primitive, leaves: Sequence[Covering], depth: int
-) -> list[Covering]:
-    bank, rows = search.bank, search.rows.count
-    sets, seen = _empty_sets(search, min(_MOST_TESTS, 2_000 + search.effort(depth) // 10_000))
-    ones = search.heap.put(np.repeat([1, 0], rows))
-    search.heap.require(rows)
-    bank.prepare()
-    collect_tests(bank.entries, *bank.of_type(choice.takes[0]), choice.op, ones, seen, sets)
-    found = [
-        *_coverings(search, sets),
-        *(_thresholds(search, leaves) if choice.takes[0] == BOOL else ()),
-    ]
-    return sorted(found, key=lambda each: each.cost)
-
-
-def _thresholds(search: Deduction, leaves: Sequence[Covering]) -> Iterator[Covering]:
-    """Tests of small Ints against the ends of the range in which a good leaf is right."""
-    language, bank = search.language, search.bank
-    best = sorted(leaves, key=lambda each: -each.merit)[:6]
-    masks = [
-        _as_flags(
-            np.frombuffer(each.rows.to_bytes(search.rows.count // 8 + 1, "little"), np.uint8)
-        )[: search.rows.count]
-        for each in best
-        if each.rows.bit_count() >= 2
-    ]
-    for less in language.acting_as(Behaviour.LESS):
-        if erase(type_ := less.takes[0]) == INT and language.can_hold_any(type_):
-            for entry in filter(bank.varies, bank.listed(type_, 2)[:24].tolist()):
-                values = bank.values(entry)
-                for mask in masks if (values != FAULT).all() else ():
-                    for bound in _bounds(values, values[mask]):
-                        number = language.literal(type_, bound)
-                        term = partial(less, bank.term(entry), number)
-                        yield Covering(
-                            _as_bits(values < bound),
-                            less.cost + bank.cost(entry) + number.cost,
-                            term,
-                        )
-                search.heap.charge(30_000 * len(masks))
-
-
-def _bounds(values: NDArray[np.int64], inside: NDArray[np.int64]) -> Iterator[int]:
-    """The roundest numbers that part the values inside from the next below, and the next above."""
-    low, high = int(inside.min()), int(inside.max())
-    if len(below := values[values < low]):
-        yield _roundest(int(below.max()) + 1, low)
-    if len(above := values[values > high]):
-        yield _roundest(high + 1, int(above.min()))
-
-
-def _roundest(low: int, high: int) -> int:
-    units = (int(factor * 10**power) for power in range(18, -1, -1) for factor in (10, 5, 1))
-    return next(high // unit * unit for unit in units if high // unit * unit >= low)
-
-
-def _empty_sets(search: Deduction, capacity: int) -> tuple[Sets, FingerprintTable]:
-    words = -(-search.rows.count // 64)
-    bits, unsafe = np.zeros((2, (capacity + 1) * words), np.int64)
-    costs, entries = np.zeros((2, capacity), np.int64)
-    sets = Sets(
-        bits=bits, unsafe=unsafe, costs=costs, entries=entries, words=words, capacity=capacity
-    )
-    return sets, FingerprintTable(1 << 16)
-
-
-def _coverings(search: Deduction, sets: Sets) -> Iterator[Covering]:
-    count, size = sets.count, 8 * sets.words
-    bits, unsafe = (
-        np.asarray(each).astype("<i8")[: count * sets.words].tobytes()
-        for each in (sets.bits, sets.unsafe)
-    )
-    costs, entries = (np.asarray(each)[:count].tolist() for each in (sets.costs, sets.entries))
-    search.heap.charge(900 * count)
-    for place, (cost, entry) in enumerate(zip(costs, entries, strict=True)):
-        rows, faults = (
-            int.from_bytes(each[place * size : (place + 1) * size], "little")
-            for each in (bits, unsafe)
-        )
-        yield Covering(rows, cost, partial(search.bank.term, entry), faults)
-
-
-def _as_bits(flags: NDArray[np.bool_]) -> int:
-    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
-
-
-def _as_flags(words: NDArray[np.generic]) -> NDArray[np.bool_]:
-    return np.unpackbits(words.view(np.uint8), bitorder="little").astype(bool)
-
-
-def _same(term: Term) -> Term:
-    return term

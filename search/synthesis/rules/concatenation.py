@@ -54,24 +54,24 @@ class Path(NamedTuple):
         return self.cost, -len(self.pieces)
 
 
-def concatenate(search: Deduction, goal: Goal, limit: int, depth: int) -> Steps[Term | None]:
-    appends = search.language.acting_as(Behaviour.APPEND, goal.type)
+def concatenate(deduction: Deduction, goal: Goal, limit: int, depth: int) -> Steps[Term | None]:
+    appends = deduction.language.acting_as(Behaviour.APPEND, goal.type)
     if not appends or erase(element_of(goal.type) or BOOL) == BOOL:
         return None
-    if search.heap.lengths(search.rows.get(goal.values)).sum() > _MOST_ELEMENTS:
+    if deduction.heap.lengths(deduction.rows.get(goal.values)).sum() > _MOST_ELEMENTS:
         return None
-    paths = _Paths(search, goal, appends[0], limit)
+    paths = _Paths(deduction, goal, appends[0], limit)
     for wanted in paths.costly_words():
-        gap = search.rows.goal_of(wanted, goal.type)
-        if term := (yield from search.solve(gap, min(limit - 2, _DEAR + 3), DEEPEST)):
+        gap = deduction.rows.goal_of(wanted, goal.type)
+        if term := (yield from deduction.solve(gap, min(limit - 2, _DEAR + 3), DEEPEST)):
             paths.pieces.append(_piece_of(wanted, term))
     paths.explore()
     for path, wanted in paths.gaps():
         gap, room = (
-            search.rows.goal_of(wanted, goal.type),
+            deduction.rows.goal_of(wanted, goal.type),
             paths.limit - path.cost - paths.append.cost,
         )
-        if term := (yield from search.solve(gap, room, depth + 2)):
+        if term := (yield from deduction.solve(gap, room, depth + 2)):
             paths.extend(path, _piece_of(wanted, term))
             paths.explore()
     return paths.best_term()
@@ -82,19 +82,19 @@ def _piece_of(values: Sequence[Any], term: Term) -> Piece:
 
 
 class _Paths:
-    def __init__(self, search: Deduction, goal: Goal, append: Primitive, limit: int) -> None:
-        self.search, self.type, self.append, self.limit = search, goal.type, append, limit
-        self.wholes, bank = search.rows.decoded(goal), search.bank
+    def __init__(self, deduction: Deduction, goal: Goal, append: Primitive, limit: int) -> None:
+        self.deduction, self.type, self.append, self.limit = deduction, goal.type, append, limit
+        self.wholes, bank = deduction.rows.decoded(goal), deduction.bank
         most = _MOST_VALUES // len(self.wholes) + 1
         self.pieces = [
             Piece(
-                search.rows.decoded(Goal(goal.type, each + VALUES)),
+                deduction.rows.decoded(Goal(goal.type, each + VALUES)),
                 bank.cost(each),
                 partial(bank.term, each),
             )
             for each in related_entries(bank, goal.type, goal, RUN, most)
         ]
-        search.heap.charge((1 + len(self.pieces)) * (10_000 + 1_500 * len(self.wholes)))
+        deduction.heap.charge((1 + len(self.pieces)) * (10_000 + 1_500 * len(self.wholes)))
         start = Path((0,) * len(self.wholes), -append.cost)
         self.end = tuple(map(len, self.wholes))
         self.cheapest = {start.places: start}
@@ -107,7 +107,7 @@ class _Paths:
                 rests = self._rests(path)
                 for piece in (*self._next_pieces(rests), *self._next_literals(rests)):
                     self.extend(path, piece)
-                self.search.heap.charge(10_000 + 250 * len(self.pieces) + 400 * len(rests))
+                self.deduction.heap.charge(10_000 + 250 * len(self.pieces) + 400 * len(rests))
 
     def extend(self, path: Path, piece: Piece) -> None:
         places = tuple(
@@ -121,7 +121,7 @@ class _Paths:
                 self.limit = longer.cost
             elif longer.cost + self.append.cost < self.limit:
                 heappush(self.pending, (self._estimate(longer), places))
-        self.search.heap.charge(2_000 + 100 * len(places))
+        self.deduction.heap.charge(2_000 + 100 * len(places))
 
     def costly_words(self) -> Iterator[Sequence[str]]:
         """Where every row has as many words: each that varies, and that no cheap piece gives."""
@@ -140,7 +140,7 @@ class _Paths:
         """The likeliest unfinished paths, each with the word that follows it, or with the rest."""
         tried = set[tuple[tuple[int, ...], bool]]()
         while len(tried) < _MOST_GAPS * (erase(self.type) == STRING) and not (
-            self.search.is_spent or self.end in self.cheapest
+            self.deduction.is_spent or self.end in self.cheapest
         ):
             ways = [(places, is_word) for places in self.cheapest for is_word in (True, False)]
             ways = [way for way in ways if way not in tried and way[0] != self.end]
@@ -174,7 +174,7 @@ class _Paths:
                 yield piece
 
     def _next_literals(self, rests: Sequence[Any]) -> Iterator[Piece]:
-        language = self.search.language
+        language = self.deduction.language
         if erase(self.type) == STRING and language.can_hold_any(self.type):
             shared = common_start(rests)
             for length in {*range(1, min(len(shared), _LONGEST_LITERAL)), len(shared)} - {0}:

@@ -5,17 +5,17 @@ from __future__ import annotations
 import math
 
 from sexpr.abi import FAULT
-from sexpr.types.layout import FLOAT_TAG, INT_TAG
+from sexpr.types.layout import FLOAT_TAG
 
 from ...jit import Floats, Ints, Struct, kernel
 from ...jit.intrinsics import count_ones, float_of
 from ...trees.fingerprints import Fingerprint, FingerprintTable, insert
 from ..entries import COST, VALUES, Entries
-from ..heap import key_of, move_top, run_flat, set_column, stir, take, top_of
+from ..heap import key_of, mix, move_top, run_flat, set_column, take, top_of
 
 NONE = -1
-RULE = 4
-"""The words of a rule: a test, 1 if it is negated, a leaf, and a digest of its rows."""
+CLAUSE = 4
+"""The words of a clause: a test, 1 if it is negated, a leaf, and a digest of its rows."""
 
 
 class Sets(Struct):
@@ -73,52 +73,54 @@ def collect_tests(
     start: int,
     count: int,
     choice: int,
-    ones: int,
+    arms: int,
+    tag: int,
     seen: FingerprintTable,
     sets: Sets,
 ) -> None:
     """Add the set of rows in which each entry makes a choice take its first arm, if that is new.
 
-    A column of zeros follows that of `ones`.
+    At `arms` are two columns, one after the other, each with one value of the arms' type.
     """
     heap, words, top = entries.heap, entries.heap.words, top_of(entries.heap)
-    heap.application.most_faults, taken = entries.rows, take(heap, entries.rows)
-    set_column(heap, 2, ones)
-    set_column(heap, 3, ones + entries.rows)
+    heap.application.most_faults, first = entries.rows, key_of(heap, words[arms], tag)
+    set_column(heap, 2, arms)
+    set_column(heap, 3, arms + entries.rows)
     for place in range(start, start + count):
+        taken = take(heap, entries.rows)
         set_column(heap, 1, words[place] + VALUES)
-        run_flat(heap, choice, 3, INT_TAG, taken)
+        run_flat(heap, choice, 3, tag, taken)
         for word in range(sets.words):
             bits = unsafe = 0
             for row in range(64 * word, min(64 * word + 64, entries.rows)):
-                bits |= (words[taken + row] == 1) << (row & 63)
+                bits |= (key_of(heap, words[taken + row], tag) == first) << (row & 63)
                 unsafe |= (words[taken + row] == FAULT) << (row & 63)
             sets.bits[sets.count * sets.words + word] = bits
             sets.unsafe[sets.count * sets.words + word] = unsafe
+        move_top(heap, top)
         _keep_if_new(sets, seen, words[place], words[words[place] + COST])
         if sets.count == sets.capacity:
             break
-    move_top(heap, top)
 
 
 @kernel
 def _keep_if_new(sets: Sets, seen: FingerprintTable, entry: int, cost: int) -> None:
-    digest = stir(1 << 32, sets.words)
+    digest = mix(1 << 32, sets.words)
     for word in range(sets.count * sets.words, (sets.count + 1) * sets.words):
-        digest = stir(stir(digest, sets.bits[word]), sets.unsafe[word])
+        digest = mix(mix(digest, sets.bits[word]), sets.unsafe[word])
     if insert(seen, Fingerprint(digest >> 8, digest)).is_new:
         sets.entries[sets.count], sets.costs[sets.count] = entry, cost
         sets.count += 1
 
 
 @kernel
-def find_rules(
-    tests: Sets, leaves: Sets, left: Ints, limit: int, rules: Ints, merits: Floats, most: int
+def find_clauses(
+    tests: Sets, leaves: Sets, left: Ints, limit: int, clauses: Ints, merits: Floats, most: int
 ) -> int:
-    """Find the rules that settle most of some rows for their cost, and give the work done.
+    """Find the clauses that settle most of some rows for their cost, and give the work done.
 
-    A rule is one side of a test, with a leaf that is right on all of it. One whose other side also
-    has such a leaf comes before all others. Leaves are in order of cost.
+    A clause is one side of a test, with a leaf that is right on all of it. One whose other side
+    also has such a leaf comes before all others. Leaves are in order of cost.
     """
     words, work, total = tests.words, 0, 0
     for word in range(words):
@@ -128,7 +130,7 @@ def find_rules(
         for word in range(words):
             size += count_ones(tests.bits[test * words + word] & left[word])
             unsafe |= tests.unsafe[test * words + word] & left[word]
-            digest = stir(digest, tests.bits[test * words + word] & left[word])
+            digest = mix(digest, tests.bits[test * words + word] & left[word])
         work += 2 * words
         if unsafe or size == 0 or size == total or tests.costs[test] + 2 >= limit:
             continue
@@ -143,7 +145,7 @@ def find_rules(
                 )
                 merit = rows / cost if other == NONE else 1e9 - cost - leaves.costs[other]
                 if cost < limit and (rows > 2 or cost <= 6 or other != NONE):
-                    _offer(rules, merits, most, test, side, leaf, digest ^ side, merit)
+                    _offer(clauses, merits, most, test, side, leaf, digest ^ side, merit)
     return work
 
 
@@ -166,7 +168,7 @@ def _cover(tests: Sets, test: int, flip: int, leaves: Sets, left: Ints) -> int:
 
 @kernel
 def _offer(
-    rules: Ints,
+    clauses: Ints,
     merits: Floats,
     most: int,
     test: int,
@@ -175,16 +177,16 @@ def _offer(
     digest: int,
     merit: float,
 ) -> None:
-    """Put a rule in place of one for the same rows, or else of the worst, if it is better."""
+    """Put a clause in place of one for the same rows, or else of the worst, if it is better."""
     worst = 0
     for place in range(most):
-        if rules[RULE * place + 3] == digest:
+        if clauses[CLAUSE * place + 3] == digest:
             worst = place
             break
         worst = place if merits[place] < merits[worst] else worst
     if merit > merits[worst]:
-        merits[worst], first = merit, RULE * worst
-        rules[first], rules[first + 1], rules[first + 2], rules[first + 3] = (
+        merits[worst], first = merit, CLAUSE * worst
+        clauses[first], clauses[first + 1], clauses[first + 2], clauses[first + 3] = (
             test,
             side,
             leaf,

@@ -17,6 +17,8 @@ _NEIGHBOURS = 64
 
 
 class Scan(Struct):
+    """One pass over a list of the bank, for one inverse and one goal."""
+
     is_state = False
 
     entries: Entries

@@ -25,8 +25,8 @@ from ..bank import STRIDE, Steps
 from ..deduction import DEEPEST, Deduction
 from ..entries import COST, VALUES
 from ..language import Primitive, Term, tag_of
+from ..productions import LEVELS
 from ..rows import Goal
-from ..toolkit import LEVELS
 from .inverse_scans import CONSTANT, MOST_UNKNOWNS, Scan, scan_floats, scan_known
 from .relations import ANY, HOLDER, PREFIX, SUFFIX, WHOLE
 
@@ -50,24 +50,26 @@ class Lead(NamedTuple):
     merit: float = 0.0
 
 
-def look_up_arguments(search: Deduction, goal: Goal, limit: int, depth: int) -> Steps[Term | None]:
+def look_up_arguments(
+    deduction: Deduction, goal: Goal, limit: int, depth: int
+) -> Steps[Term | None]:
     """The cheapest primitive on terms of the bank, or else by following leads."""
-    best, leads = None, [*_common_ends(search, goal)]
-    for primitive, inverse in _inverses(search, goal):
+    best, leads = None, [*_common_ends(deduction, goal)]
+    for primitive, inverse in _inverses(deduction, goal):
         if len(inverse.unknowns) == len(primitive.takes):
             leads.append(Lead(primitive, inverse))
         else:
-            found = yield from _scan(search, goal, Lead(primitive, inverse), limit, depth, leads)
+            found = yield from _scan(deduction, goal, Lead(primitive, inverse), limit, depth, leads)
             best, limit = (found, found.cost) if found else (best, limit)
     for lead, deeper in _worth_following(leads, depth):
-        if not search.is_spent:
-            found = yield from _follow(search, goal, lead, limit, deeper)
+        if not deduction.is_spent:
+            found = yield from _follow(deduction, goal, lead, limit, deeper)
             best, limit = (found, found.cost) if found else (best, limit)
     return best
 
 
-def _inverses(search: Deduction, goal: Goal) -> Iterator[tuple[Primitive, Inverse]]:
-    for primitive in search.language.giving(goal.type):
+def _inverses(deduction: Deduction, goal: Goal) -> Iterator[tuple[Primitive, Inverse]]:
+    for primitive in deduction.language.giving(goal.type):
         for inverse in primitive.hints.inverses:
             if len(inverse.unknowns) <= MOST_UNKNOWNS:
                 yield primitive, inverse
@@ -94,121 +96,125 @@ def _worth_following(leads: Sequence[Lead], depth: int) -> Iterator[tuple[Lead, 
 
 
 def _follow(
-    search: Deduction, goal: Goal, lead: Lead, limit: int, depth: int
+    deduction: Deduction, goal: Goal, lead: Lead, limit: int, depth: int
 ) -> Steps[Term | None]:
     """Solve the goals that a lead leaves."""
     primitive, unknowns = lead.primitive, lead.inverse.unknowns
     spent = primitive.cost + (lead.known.cost if lead.known else 0)
-    if spent + len(unknowns) >= limit or not (goals := _goals_left(search, goal, lead)):
+    if spent + len(unknowns) >= limit or not (goals := _goals_left(deduction, goal, lead)):
         return None
-    if primitive.takes == (goal.type,) and _undoes_itself(search, goal, primitive):
+    if primitive.takes == (goal.type,) and _undoes_itself(deduction, goal, primitive):
         depth = max(depth, DEEPEST + bool(element_of(goal.type)))
     children = [lead.known] * len(primitive.takes)
     for rank, (place, left) in enumerate(zip(unknowns, goals, strict=True)):
         room = limit - spent - (len(unknowns) - rank - 1)
-        if not (child := (yield from search.solve(left, room, depth))):
+        if not (child := (yield from deduction.solve(left, room, depth))):
             return None
         children[place], spent = child, spent + child.cost
     return primitive(*filter(None, children))
 
 
-def _undoes_itself(search: Deduction, goal: Goal, primitive: Primitive) -> bool:
+def _undoes_itself(deduction: Deduction, goal: Goal, primitive: Primitive) -> bool:
     """Whether it is like `reverse`, which can give any goal, and so is no likelier for this one."""
-    twice = [(primitive.op, 0), (primitive.op, 0), search.heap.leaf(goal.values)]
-    search.rows.apply(twice, goal.type, most_faults=0, **search.rows.wanting(goal))
-    return not search.heap.settings["faults"]
+    twice = [(primitive.op, 0), (primitive.op, 0), deduction.heap.leaf(goal.values)]
+    deduction.rows.apply(twice, goal.type, most_faults=0, **deduction.rows.wanting(goal))
+    return not deduction.heap.settings["faults"]
 
 
-def _goals_left(search: Deduction, goal: Goal, lead: Lead) -> list[Goal] | None:
+def _goals_left(deduction: Deduction, goal: Goal, lead: Lead) -> list[Goal] | None:
     """What each unknown must be, or None if the primitive would not then give the goal."""
-    rows, primitive, known = search.rows, lead.primitive, [lead.column] if lead.known else []
-    search.heap.charge(_WORK_OF_A_LEAD)
+    rows, primitive, known = deduction.rows, lead.primitive, [lead.column] if lead.known else []
+    deduction.heap.charge(_WORK_OF_A_LEAD)
     goals, columns = [], [lead.column] * len(primitive.takes)
     for place, function in zip(*lead.inverse, strict=True):
-        op, type_ = search.heap.opcodes[function], primitive.takes[place]
+        op, type_ = deduction.heap.opcodes[function], primitive.takes[place]
         columns[place] = rows.call(op, [*known, goal.values], type_, most_faults=0)
-        if search.heap.settings["faults"]:
+        if deduction.heap.settings["faults"]:
             return None
         left = rows.exact_goal(type_, rows.get(columns[place]))
         if (
             element_of(type_) == goal.type
-            and np.mean(search.heap.lengths(rows.get(left.values)) > 1) < _DIVIDED
+            and np.mean(deduction.heap.lengths(rows.get(left.values)) > 1) < _DIVIDED
         ):
             return None
         if left.tolerances and goal.tolerances:
-            ends = (rows.get(rows.call(op, [*known, end], type_)) for end in _ends(search, goal))
+            ends = (rows.get(rows.call(op, [*known, end], type_)) for end in _ends(deduction, goal))
             gaps = [
                 np.where(end == FAULT, 0, abs(end.view(float) - rows.get(left.values).view(float)))
                 for end in ends
             ]
-            left = left._replace(tolerances=search.heap.put(np.maximum(*gaps)))
+            left = left._replace(tolerances=deduction.heap.put(np.maximum(*gaps)))
         goals.append(left)
     rows.call(primitive.op, columns, goal.type, most_faults=0, **rows.wanting(goal))
-    return None if search.heap.settings["faults"] else goals
+    return None if deduction.heap.settings["faults"] else goals
 
 
-def _ends(search: Deduction, goal: Goal) -> tuple[int, int]:
+def _ends(deduction: Deduction, goal: Goal) -> tuple[int, int]:
     """The columns, one after the other, of the least and the greatest Floats that meet a goal."""
-    values, slack = (search.rows.get(each).view(float) for each in (goal.values, goal.tolerances))
-    low = search.heap.put([values - slack, values + slack])
-    return low, low + search.rows.count
+    values, slack = (
+        deduction.rows.get(each).view(float) for each in (goal.values, goal.tolerances)
+    )
+    low = deduction.heap.put([values - slack, values + slack])
+    return low, low + deduction.rows.count
 
 
-def _common_ends(search: Deduction, goal: Goal) -> Iterator[Lead]:
+def _common_ends(deduction: Deduction, goal: Goal) -> Iterator[Lead]:
     """Leads from the text with which every wanted string starts, or ends."""
-    if erase(goal.type) != STRING or not search.language.can_hold_any(goal.type):
+    if erase(goal.type) != STRING or not deduction.language.can_hold_any(goal.type):
         return
-    texts = search.rows.decoded(goal)
-    for primitive, inverse in _inverses(search, goal):
+    texts = deduction.rows.decoded(goal)
+    for primitive, inverse in _inverses(deduction, goal):
         if primitive.hints.acts_as is Behaviour.APPEND and len(set(texts)) > 1:
             step = 1 if inverse.unknowns == (1,) else -1
             if shared := common_start([text[::step] for text in texts])[::step]:
-                known = search.language.literal(goal.type, shared)
+                known = deduction.language.literal(goal.type, shared)
                 merit = float(_merit(np.full(1, len(shared)), known.cost))
-                yield Lead(primitive, inverse, known, search.rows.run(known), 2 * merit)
+                yield Lead(primitive, inverse, known, deduction.rows.run(known), 2 * merit)
 
 
 def _scan(
-    search: Deduction, goal: Goal, lead: Lead, limit: int, depth: int, leads: list[Lead]
+    deduction: Deduction, goal: Goal, lead: Lead, limit: int, depth: int, leads: list[Lead]
 ) -> Steps[Term | None]:
     """Try the bank's terms as the known argument. Any leads are added to the list."""
-    bank, heap, primitive = search.bank, search.heap, lead.primitive
-    scan = _new_scan(search, goal, lead, limit, depth)
+    bank, heap, primitive = deduction.bank, deduction.heap, lead.primitive
+    scan = _new_scan(deduction, goal, lead, limit, depth)
     is_rough = goal.tolerances and [erase(primitive.takes[k]) for k in lead.inverse.unknowns] == [
         FLOAT
     ]
     order = (
-        _sorted_floats(search, goal, primitive.takes[lead.inverse.unknowns[0]]) if is_rough else ()
+        _sorted_floats(deduction, goal, primitive.takes[lead.inverse.unknowns[0]])
+        if is_rough
+        else ()
     )
     heap.charge(_WORK_OF_A_SCAN)
-    while scan.known < scan.end and not (depth and search.is_spent):
-        heap.require(4 * search.rows.count * (2 + bank.limits["room"] // 8))
+    while scan.known < scan.end and not (depth and deduction.is_spent):
+        heap.require(4 * deduction.rows.count * (2 + bank.limits["room"] // 8))
         bank.prepare()
         if order:
             scan_floats(scan, *order, heap.work + STRIDE)
         else:
             scan_known(scan, heap.work + STRIDE)
         yield
-    leads += _ranked(search, lead, np.asarray(scan.leads)[: scan.lead_count])
+    leads += _ranked(deduction, lead, np.asarray(scan.leads)[: scan.lead_count])
     *unknowns, known = np.asarray(scan.found)[: scan.unknowns + 1].tolist()
     if not known:
         return None
     lead = lead._replace(known=bank.term(known), column=known + VALUES)
     if CONSTANT in unknowns:
-        return (yield from _follow(search, goal, lead, limit, DEEPEST + 1))
+        return (yield from _follow(deduction, goal, lead, limit, DEEPEST + 1))
     children = [bank.term(known)] * len(primitive.takes)
     for place, entry in zip(lead.inverse.unknowns, unknowns, strict=True):
         children[place] = bank.term(entry)
     return primitive(*children)
 
 
-def _new_scan(search: Deduction, goal: Goal, lead: Lead, limit: int, depth: int) -> Scan:
-    language, primitive, unknowns = search.language, lead.primitive, lead.inverse.unknowns
+def _new_scan(deduction: Deduction, goal: Goal, lead: Lead, limit: int, depth: int) -> Scan:
+    language, primitive, unknowns = deduction.language, lead.primitive, lead.inverse.unknowns
     [place] = (k for k in range(len(primitive.takes)) if k not in unknowns)
     known, types = primitive.takes[place], [primitive.takes[k] for k in unknowns]
     relation, (start, count) = (
         _relation(primitive, place),
-        search.bank.of_type(known, min(limit, LEVELS + 1)),
+        deduction.bank.of_type(known, min(limit, LEVELS + 1)),
     )
     is_sequence = isinstance(erase(known), Reference)
     count = min(count, _FEW_KNOWN) if is_sequence and relation == ANY else count
@@ -220,7 +226,7 @@ def _new_scan(search: Deduction, goal: Goal, lead: Lead, limit: int, depth: int)
 
     is_open = (language.can_hold_any(t) and erase(t) in (INT, STRING) for t in types)
     return Scan(
-        entries=search.bank.entries,
+        entries=deduction.bank.entries,
         known=start,
         end=start + count,
         goal=goal.values,
@@ -232,7 +238,7 @@ def _new_scan(search: Deduction, goal: Goal, lead: Lead, limit: int, depth: int)
         known_place=place,
         unknowns=len(unknowns),
         places=np.array(unknowns),
-        inverses=array(search.heap.opcodes[each] for each in lead.inverse.functions),
+        inverses=array(deduction.heap.opcodes[each] for each in lead.inverse.functions),
         types=array(language.types[each] for each in types),
         tags=array(map(tag_of, types)),
         may_be_constant=array(is_open),
@@ -256,28 +262,30 @@ def _relation(primitive: Primitive, known: int) -> int:
 
 
 def _sorted_floats(
-    search: Deduction, goal: Goal, type_: Type
+    deduction: Deduction, goal: Goal, type_: Type
 ) -> tuple[int, int, NDArray[np.float64], NDArray[np.int64], int]:
-    """The goal's ends, the row that pins it best, and the bank's Floats in order on that row."""
-    values, slack = (search.rows.get(each).view(float) for each in (goal.values, goal.tolerances))
+    """The goal's ends, a row that pins it well, and the bank's Floats in order on that row."""
+    values, slack = (
+        deduction.rows.get(each).view(float) for each in (goal.values, goal.tolerances)
+    )
     pivot = int(
         np.argsort(abs(values) / np.maximum(slack, 1e-300), kind="stable")[-(len(values) + 3) // 4]
     )
-    entries = search.bank.listed(type_)
-    words = search.heap.array[entries + VALUES + pivot]
+    entries = deduction.bank.listed(type_)
+    words = deduction.heap.array[entries + VALUES + pivot]
     entries, numbers = entries[words != FAULT], words[words != FAULT].view(float)
     order = np.argsort(numbers, kind="stable")
-    search.heap.charge(50 * len(order))
-    return _ends(search, goal)[0], pivot, numbers[order], entries[order], len(order)
+    deduction.heap.charge(50 * len(order))
+    return _ends(deduction, goal)[0], pivot, numbers[order], entries[order], len(order)
 
 
-def _ranked(search: Deduction, lead: Lead, entries: NDArray[np.int64]) -> Iterator[Lead]:
+def _ranked(deduction: Deduction, lead: Lead, entries: NDArray[np.int64]) -> Iterator[Lead]:
     """The best few leads: long pieces that are cheap, or else cheap and short wholes."""
-    bank, heap, behaviour = search.bank, search.heap, lead.primitive.hints.acts_as
+    bank, heap, behaviour = deduction.bank, deduction.heap, lead.primitive.hints.acts_as
     if not len(entries):
         return
     lengths = heap.lengths(
-        heap.array[entries[:, None] + VALUES + np.arange(min(search.rows.count, 24))]
+        heap.array[entries[:, None] + VALUES + np.arange(min(deduction.rows.count, 24))]
     )
     costs = heap.array[entries + COST] + lead.primitive.cost
     if behaviour is Behaviour.APPEND:
@@ -292,6 +300,7 @@ def _ranked(search: Deduction, lead: Lead, entries: NDArray[np.int64]) -> Iterat
 
 
 def _merit(lengths: NDArray[np.int64], costs: NDArray[np.int64] | int) -> NDArray[np.float64]:
-    """How much of a goal some pieces explain for their cost. Roots round alike everywhere."""
+    """How much of a goal some pieces explain for their cost."""
+    # Rounding makes the mean the same on every machine, in whatever order it is summed.
     merits: NDArray[np.float64] = np.sqrt(lengths).round(3).mean(axis=-1) / (2 + costs)
     return merits

@@ -15,12 +15,15 @@ from ..heap import Heap, key_of, length_of, start_of
 from ..language import tag_of
 from ..rows import Goal
 
-ANY, SAME_LENGTH, NO_SHORTER = range(3)
-SUPERSEQUENCE, SUBSEQUENCE = range(3, 5)
-"""These do not hold of the goal itself."""
-PREFIX, SUFFIX, RUN, WHOLE, HOLDER = range(5, 10)
-"""The goal's start, its end or any run of it; or what the goal is a run or an element of. These do
-not hold of a term that is empty in every row."""
+ANY = 0
+SAME_LENGTH, NO_SHORTER = 1, 2
+# From here on, the goal itself does not count.
+SUPERSEQUENCE, SUBSEQUENCE = 3, 4
+# From here on it does, but a sequence that is empty in every row does not.
+PREFIX, SUFFIX = 5, 6
+RUN = 7  # it stands somewhere in the goal
+WHOLE = 8  # the goal stands somewhere in it
+HOLDER = 9  # the goal is one of its elements
 
 
 def related_entries(bank: Bank, type_: Type, goal: Goal, relation: int, most: int) -> list[int]:
@@ -58,16 +61,16 @@ def _list_related(
 @kernel
 def is_related(entries: Entries, entry: int, goal: int, relation: int, tag: int) -> bool:
     """Whether an entry has a relation to the goal in every row. `tag` is that of its elements."""
-    heap, is_telling = entries.heap, relation < SUPERSEQUENCE
+    heap, is_nontrivial = entries.heap, relation < SUPERSEQUENCE
     for row in range(entries.rows if relation != ANY else 0):
         value, wanted = heap.words[entry + VALUES + row], heap.words[goal + row]
         if value == FAULT or not _relates(heap, value, wanted, relation, tag):
             return False
-        is_telling |= length_of(heap, value) != (
+        is_nontrivial |= length_of(heap, value) != (
             0 if relation >= PREFIX else length_of(heap, wanted)
         )
         heap.application.work += 4
-    return is_telling
+    return is_nontrivial
 
 
 @kernel

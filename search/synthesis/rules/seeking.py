@@ -12,27 +12,29 @@ from sexpr.types import Arrow, Type
 from ..bank import Steps
 from ..deduction import LEAST_EFFORT, Deduction
 from ..language import Primitive, Term
+from ..productions import Productions
 from ..rows import Goal
-from ..toolkit import Toolkit
 
 
-def seek_further(search: Deduction, goal: Goal, limit: int, depth: int) -> Steps[Term | None]:
+def seek_further(deduction: Deduction, goal: Goal, limit: int, depth: int) -> Steps[Term | None]:
     best = None
-    for toolkit, effort in _choices(search, goal, depth):
-        if effort >= LEAST_EFFORT and not search.is_spent:
-            found = yield from search.bank.seek(goal, toolkit, limit, search.heap.work + effort)
+    for productions, effort in _choices(deduction, goal, depth):
+        if effort >= LEAST_EFFORT and not deduction.is_spent:
+            found = yield from deduction.bank.seek(
+                goal, productions, limit, deduction.heap.work + effort
+            )
             best, limit = (found, found.cost) if found else (best, limit)
     return best
 
 
-def _choices(search: Deduction, goal: Goal, depth: int) -> Iterator[tuple[Toolkit, int]]:
+def _choices(deduction: Deduction, goal: Goal, depth: int) -> Iterator[tuple[Productions, int]]:
     """Primitives with their efforts. Those with no lambda make far more terms, and so come last."""
-    toolkit, effort = search.bank.toolkit.giving([goal.type]), search.effort(depth)
-    yield toolkit.taking_lambdas(True), effort
+    productions, effort = deduction.bank.productions.giving([goal.type]), deduction.effort(depth)
+    yield productions.taking_lambdas(True), effort
     if depth == 0:
-        types = {each.type for each in search.rows.columns}
-        yield toolkit.only(lambda each: _is_loop_over(each, types)).on_leaves(), effort
-    yield toolkit.taking_lambdas(False), effort // 2
+        types = {each.type for each in deduction.rows.leaves}
+        yield productions.only(lambda each: _is_loop_over(each, types)).on_leaves(), effort
+    yield productions.taking_lambdas(False), effort // 2
 
 
 def _is_loop_over(primitive: Primitive, types: Collection[Type]) -> bool:

@@ -25,9 +25,9 @@ from ..deduction import LEAST_EFFORT, Deduction
 from ..draws import shuffled
 from ..entries import VALUES
 from ..heap import Heap
-from ..language import Primitive, Term
+from ..language import Primitive, Term, tag_of
 from ..rows import Goal
-from .elements import (
+from .lambdas import (
     Source,
     has_effort_for_lambda,
     inside_lambda,
@@ -55,30 +55,35 @@ class Totals(Struct):
     found: Ints
 
 
-def sum_elements(search: Deduction, goal: Goal, limit: int, depth: int) -> Steps[Term | None]:
-    sums = search.language.acting_as(Behaviour.SUM, goal.type)
-    if not (sums and has_effort_for_lambda(search, depth)) or search.rows.depth:
+def sum_elements(deduction: Deduction, goal: Goal, limit: int, depth: int) -> Steps[Term | None]:
+    sums = deduction.language.acting_as(Behaviour.SUM, goal.type)
+    if not (sums and has_effort_for_lambda(deduction, depth)) or deduction.rows.nesting:
         return None
-    best, maps = None, search.language.acting_as(Behaviour.MAP, sums[0].takes[0])
-    for rank, (primitive, chosen) in enumerate(_summed(search, goal, maps)):
-        if (effort := search.effort(depth) // (1 + rank)) >= LEAST_EFFORT:
-            with search.heap.released():
-                bodies = yield from _bodies(search, goal, primitive, chosen, effort)
+    best, maps = None, deduction.language.acting_as(Behaviour.MAP, sums[0].takes[0])
+    for rank, (primitive, chosen) in enumerate(_summed(deduction, goal, maps)):
+        if (effort := deduction.effort(depth) // (1 + rank)) >= LEAST_EFFORT:
+            with deduction.heap.released():
+                bodies = yield from _bodies(deduction, goal, primitive, chosen, effort)
             terms = (
-                sums[0](with_lambda(search, primitive, (s.term for s in chosen), b)) for b in bodies
+                sums[0](with_lambda(deduction, primitive, (s.term for s in chosen), b))
+                for b in bodies
             )
             for term in sorted(terms, key=lambda term: term.cost):
-                if term.cost < limit and not len(search.rows.misses(term, goal)):
+                if term.cost < limit and not len(deduction.rows.misses(term, goal)):
                     best, limit = term, term.cost
     return best
 
 
 def _summed(
-    search: Deduction, goal: Goal, maps: Sequence[Primitive]
+    deduction: Deduction, goal: Goal, maps: Sequence[Primitive]
 ) -> list[tuple[Primitive, Sequence[Source]]]:
     """Inputs side by side, inputs alone, neighbouring elements, and then some other small term."""
-    bank, heap, by_types = search.bank, search.heap, {sequences_of(each): each for each in maps}
-    is_zero = search.rows.get(goal.values) << 1 == 0
+    bank, heap, by_types = (
+        deduction.bank,
+        deduction.heap,
+        {sequences_of(each): each for each in maps},
+    )
+    is_zero = ~_is_nonzero(deduction, goal)
     given, made = list[Source](), list[Source]()
     for type_ in (types[0] for types in by_types if len(types) == 1):
         for entry in filter(bank.varies, bank.listed(type_, _SOURCE_LEVEL)[:40].tolist()):
@@ -106,27 +111,31 @@ def _summed(
     ]
     choices += [(each,) for each in given]
     choices += [(one, other) for one in given for other in made if is_shift(one, other, 1)]
-    choices += [(made[place],) for place in shuffled(search.rng, len(made))[:1].tolist()]
+    choices += [(made[place],) for place in shuffled(deduction.rng, len(made))[:1].tolist()]
     typed = ((by_types.get(tuple(each.type for each in chosen)), chosen) for chosen in choices)
     return [(primitive, chosen) for primitive, chosen in typed if primitive][:_SOURCES]
 
 
+def _is_nonzero(deduction: Deduction, goal: Goal) -> NDArray[np.bool_]:
+    return deduction.heap.keys(deduction.rows.get(goal.values), tag_of(goal.type)).astype(bool)
+
+
 def _bodies(
-    search: Deduction, goal: Goal, primitive: Primitive, chosen: Sequence[Source], effort: int
+    deduction: Deduction, goal: Goal, primitive: Primitive, chosen: Sequence[Source], effort: int
 ) -> Steps[list[Term]]:
     """The terms that add up to the goal on a few short sequences."""
-    heap = search.heap
-    lengths = np.min([heap.lengths(search.bank.values(each.entry)) for each in chosen], axis=0)
-    lengths = lengths * _short_rows(lengths, search.rows.get(goal.values) << 1 != 0)
+    heap = deduction.heap
+    lengths = np.min([heap.lengths(deduction.bank.values(each.entry)) for each in chosen], axis=0)
+    lengths = lengths * _short_rows(lengths, _is_nonzero(deduction, goal))
     if not 0 < lengths.sum() <= _MOST_ELEMENTS:
         return []
-    arrow, rows = inside_lambda(search, primitive, spread(search, chosen, lengths))
-    toolkit = search.bank.toolkit.taking_lambdas(False)
-    bank = Bank(rows, toolkit, rows.limits(), search.rng)
+    arrow, rows = inside_lambda(deduction, primitive, spread(deduction, chosen, lengths))
+    productions = deduction.bank.productions.taking_lambdas(False)
+    bank = Bank(rows, productions, rows.limits(), deduction.rng)
     yield from bank.grow(heap.work + effort // 2)
     bank.specialise([arrow.result])
     yield from bank.grow(heap.work + effort // 2)
-    wanted = search.rows.narrow(goal, np.flatnonzero(lengths))
+    wanted = deduction.rows.narrow(goal, np.flatnonzero(lengths))
     totals = Totals(
         heap=heap,
         count=np.count_nonzero(lengths),
@@ -139,12 +148,12 @@ def _bodies(
     return [*found, *_masked(bank, totals, arrow, effort // 2)]
 
 
-def _short_rows(lengths: NDArray[np.int64], is_telling: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _short_rows(lengths: NDArray[np.int64], is_nontrivial: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Which sequences to use: the shortest, of which most have a total that is not 0."""
-    order = np.argsort(np.where(is_telling, lengths, 2 * lengths + 4), kind="stable")
+    order = np.argsort(np.where(is_nontrivial, lengths, 2 * lengths + 4), kind="stable")
     order = order[lengths[order] > 0]
     is_enough = (lengths[order].cumsum() >= _LEAST_ELEMENTS) & (
-        is_telling[order].cumsum() >= _LEAST_SEQUENCES
+        is_nontrivial[order].cumsum() >= _LEAST_SEQUENCES
     )
     count = int(is_enough.argmax()) + 1 if is_enough.any() else len(order)
     return np.isin(np.arange(len(lengths)), order[:count])

@@ -50,17 +50,17 @@ def graded(a, b):
 TASKS = {
     "concatenate": ((TEXT,), TEXT, initialled),
     "look_up_arguments": ((LIST,), "Int", lambda v: sum(v) * max(v) - min(v) * len(v)),
-    "join_parts": (("Int", "Int"), "Int", lambda a, b: max(a * a - b, a * (b + 2))),
+    "join_bounds": (("Int", "Int"), "Int", lambda a, b: max(a * a - b, a * (b + 2))),
     "seek_further": ((LIST,), "Int", lambda v: reduce(lambda total, x: 2 * total + x, v)),
     "map_elements": ((TEXT,), TEXT, spun),
     "filter_elements": ((LIST,), LIST, lambda v: [x for x in v if x % 2 and x > v[0]]),
-    "join_pieces": (
+    "flat_map_elements": (
         (TEXT,),
         TEXT,
         lambda s: "".join(c * (1 + (c > "m") + (c == " ") * 2) for c in s),
     ),
     "sum_elements": ((LIST,), "Int", lambda v: sum(abs(x * x - 100) for x in v)),
-    "find_element": ((LIST,), "Int", lambda v: next(x for x in v if x * len(v) >= sum(v))),
+    "find_element": ((LIST,), "Int", lambda v: next(x for x in v if abs(x) >= v[-1])),
     "branch": (("Int", "Int"), "Int", graded),
 }
 """For some rules, a task that needs it."""

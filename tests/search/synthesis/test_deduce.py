@@ -2,6 +2,7 @@
 
 from itertools import product
 
+import numpy as np
 import pytest
 
 import sexpr
@@ -110,6 +111,45 @@ def test_limits_and_forbidden_patterns_hold():
     assert result.program.size <= 7
 
 
+def test_a_forbidden_form_gives_way_to_an_allowed_one():
+    problem = sexpr.loads("""(input x Int) (output y Int (* 2 x)) (use Int + *) (literals Int 2)
+        (forbid (+ x x) (* x 2)) (cases (rows (1) (2) (5) (9)))""")
+    assert str(search.run(problem, "deduce", budget=60_000, seed=1).program) == "(* 2 x)"
+
+
+def test_a_case_outside_the_sample_is_learnt():
+    numbers = np.arange(200_000) % 1_000
+    numbers[123_457] = -5
+    problem = sexpr.loads("(input x Int) (output y Int) (use Int + abs)")
+    problem = problem.with_cases({"x": numbers, "y": abs(numbers) + numbers})
+    result = search.run(problem, "(deduce :simplify false)", budget=60_000, seed=1)
+    assert result.score.solved
+
+
+def test_a_choice_may_look_at_its_arms():
+    problem = sexpr.loads("""(input a b String) (input p Bool) (use String append)
+        (output y String (if p (append a (append a b)) (append b a)))
+        (primitive (pick (c Bool) (s String) (t String)) String :acts-as choice
+          (if (and c (> (length s) 0)) s t))
+        (cases (rows ("ab" "c" 1) ("d" "ef" 0) ("g" "hi" 1) ("jk" "l" 0) ("m" "n" 0)))""")
+    assert search.run(problem, "deduce", budget=9_000, seed=1).program("x", "y", True) == "xxy"
+
+
+def test_a_lambda_may_bind_several_types():
+    problem = sexpr.loads("""(input s String) (input n Int) (output y Int (* (+ n 1) (length s)))
+        (use Int + *) (use String length) (main Int (uses with + * length s))
+        (primitive (with (f (-> Int Int String Int)) (t String)) Int (f n 1 t))
+        (cases (rows ("ab" 3) ("cde" 5) ("f" 7) ("ghij" 9)))""")
+    assert search.run(problem, "deduce", budget=60_000, seed=1).program("abc", 2) == 9
+
+
+def test_no_memory_is_named_as_the_cause():
+    text = sexpr.loads("(input s String) (output y String) (use String append)")
+    problem = text.with_cases({"s": ["a" * 200_000], "y": ["a" * 400_000]})
+    with pytest.raises(sexpr.Error, match=":memory"):
+        search.run(problem, "(deduce :memory 1)", budget=100, seed=1)
+
+
 def test_a_problem_with_state_is_evolved():
     result = search.run(sexpr.load("sort-a"), "deduce", budget=25_500, seed=1)
     assert result.score.solved
@@ -121,6 +161,18 @@ def test_each_output_is_a_goal_of_its_own():
         (output p Int (- (* a (* b c)) (* b (+ a c)))) (output q Int (* (+ a b) (- c (* a a))))
         (cases (sample 20 (a b c (uniform -50 50))))""")
     assert search.run(problem, "deduce", seed=1).program(2, 3, 5) == (9, 5)
+
+
+def test_one_outputs_answer_is_a_leaf_for_another():
+    problem = sexpr.loads("""(include "standard.sexp") (input v (Vector Int)) (input n Int)
+        (output p Int) (output q Int)""")
+    cases = problem_of(("(Vector Int)", "Int"), "Int", lambda v, n: 0).cases
+    lists, numbers = cases.column("in0").tolist(), cases.column("in1").tolist()
+    totals = [sum(abs(x * x - 100) for x in v) for v in lists]
+    others = [total * n for total, n in zip(totals, numbers, strict=True)]
+    problem = problem.with_cases({"v": lists, "n": numbers, "p": totals, "q": others})
+    result = search.run(problem, "(deduce :simplify false)", budget=150_000, seed=1)
+    assert result.program([11, 3], 2) == (112, 224)
 
 
 def test_strategies_are_compared():

@@ -14,17 +14,17 @@ def solved_at(problem, budget=100_000):
     return result.solved_at if problem.score(result.program, problem.holdout).solved else None
 
 
-@pytest.mark.parametrize("rule", sorted(TASKS.keys() - {"join_parts"}))
+@pytest.mark.parametrize("rule", sorted(TASKS.keys() - {"join_bounds"}))
 def test_a_rule_finds_what_the_others_do_not_as_soon(rule, monkeypatch):
     problem = problem_of(*TASKS[rule], count=100)
     assert (budget := solved_at(problem))
-    others = tuple(each for each in solving.RULES if each.__name__ != rule)
+    others = tuple(each for each in solving.RULES if each.apply.__name__ != rule)
     monkeypatch.setattr(solving, "RULES", others)
     assert not solved_at(problem, budget)
 
 
 def test_the_greater_of_two_terms_needs_no_branch():
-    result = search.run(problem_of(*TASKS["join_parts"]), "(deduce :simplify false)", seed=1)
+    result = search.run(problem_of(*TASKS["join_bounds"]), "(deduce :simplify false)", seed=1)
     assert str(result.program).startswith("(max ")
     assert result.program(7, 30) == 224
 

@@ -45,11 +45,11 @@ class Part(NamedTuple):
     entry: int
 
 
-def join_parts(search: Deduction, goal: Goal, limit: int, depth: int) -> Steps[Term | None]:
+def join_bounds(deduction: Deduction, goal: Goal, limit: int, depth: int) -> Steps[Term | None]:
     best = None
     for behaviour in filter(None, _JOINS) if erase(goal.type) in (BOOL, INT) else ():
-        for primitive in search.language.acting_as(behaviour, goal.type)[:1]:
-            found = _join(search, goal, primitive, limit)
+        for primitive in deduction.language.acting_as(behaviour, goal.type)[:1]:
+            found = _join(deduction, goal, primitive, limit)
             best, limit = (found, found.cost) if found else (best, limit)
             yield
     return best
@@ -74,15 +74,15 @@ class _Order(NamedTuple):
         return int.from_bytes((flipped if self.is_bitwise else words == wanted).tobytes())
 
 
-def _join(search: Deduction, goal: Goal, primitive: Primitive, limit: int) -> Term | None:
-    bank, wanted = search.bank, search.rows.get(goal.values)
+def _join(deduction: Deduction, goal: Goal, primitive: Primitive, limit: int) -> Term | None:
+    bank, wanted = deduction.bank, deduction.rows.get(goal.values)
     order = _Order(primitive.hints.acts_as, 1 if erase(goal.type) == BOOL else -1)
     entries = bank.select(goal.type, lambda row, words: order.allows(words, wanted[row]))
     if not order.is_bitwise:  # most bounds are met in no row
-        values = search.heap.array[
+        values = deduction.heap.array[
             entries[: 10 * _MOST_PARTS, None] + VALUES + np.arange(len(wanted))
         ]
-        search.heap.charge(4 * values.size)
+        deduction.heap.charge(4 * values.size)
         entries = entries[: len(values)][(values == wanted).sum(axis=1) > len(wanted) // 8][
             :_MOST_BOUNDS
         ]
@@ -91,13 +91,13 @@ def _join(search: Deduction, goal: Goal, primitive: Primitive, limit: int) -> Te
         for entry in entries[:_MOST_PARTS].tolist()
     ]
     whole, best = order.settled(wanted, wanted), list[Part]()
-    search.heap.charge(3_000 * len(parts))
+    deduction.heap.charge(3_000 * len(parts))
     if reduce(lambda bits, part: bits | part.bits, parts, 0) != whole:
         return None
     most = _MOST_JOINED if order.is_bitwise else _MOST_EXTREMES
     for first in sorted(parts, key=lambda part: -part.bits.bit_count() / part.cost)[:_FIRST_PARTS]:
         chosen = _cover(whole & ~first.bits, parts, [first], most)
-        search.heap.charge(400 * most * len(parts))
+        deduction.heap.charge(400 * most * len(parts))
         if chosen and (cost := sum(part.cost for part in chosen) - primitive.cost) < limit:
             best, limit = chosen, cost
     terms = [bank.term(entry) for entry in sorted(part.entry for part in best)]

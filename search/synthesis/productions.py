@@ -17,8 +17,8 @@ from .language import MOST_ARGUMENTS, Language, Primitive, tag_of
 LEVELS = 32
 
 
-class Toolkit:
-    """`prunes` drops terms that ignore the inputs, which are of use only if they are small."""
+class Productions:
+    """The ways to make a term from smaller ones. `prunes` drops large terms that never vary."""
 
     def __init__(self, language: Language, prunes: bool) -> None:
         self.language, self.primitives = language, language.primitives
@@ -44,27 +44,27 @@ class Toolkit:
         """Whether every argument but a lambda must be a leaf."""
         self._plans: dict[int, NDArray[np.int64]] = {}
 
-    def only(self, is_allowed: Callable[[Primitive], bool]) -> Toolkit:
+    def only(self, is_allowed: Callable[[Primitive], bool]) -> Productions:
         """The same tables, with fewer of the primitives in use."""
         return self.where(np.array([*map(is_allowed, self.primitives)], bool))
 
-    def where(self, flags: NDArray[np.bool_]) -> Toolkit:
+    def where(self, flags: NDArray[np.bool_]) -> Productions:
         fewer = copy(self)
         fewer.allowed = self.allowed & flags
         return fewer
 
-    def giving(self, types: Iterable[Type]) -> Toolkit:
+    def giving(self, types: Iterable[Type]) -> Productions:
         return self.where(np.isin(self.operations["type"], [self.language.types[t] for t in types]))
 
-    def taking_lambdas(self, whether: bool) -> Toolkit:
+    def taking_lambdas(self, whether: bool) -> Productions:
         return self.where(self.operations["takes_lambda"] == whether)
 
-    def on_leaves(self) -> Toolkit:
+    def on_leaves(self) -> Productions:
         shallow = copy(self)
         shallow.is_on_leaves = True
         return shallow
 
-    def within(self, types: Collection[Type]) -> Toolkit:
+    def within(self, types: Collection[Type]) -> Productions:
         """The primitives that take and give only these types."""
         outside = [number for t, number in self.language.types.items() if t not in types]
         return self.where(self._mentions[:, outside].sum(axis=1) == 0)
@@ -110,7 +110,8 @@ def _body_level(share: int) -> int:
 
     One that only passes its variable to a primitive is as likely as that primitive alone.
     """
-    return {1: 2, 2: 0, 3: 3, 4: 0}.get(share, share - 1)
+    early = {1: 2, 2: 0, 3: 3, 4: 0}  # so bodies of 2 and 3 come sooner than their costs say
+    return early.get(share, share - 1)
 
 
 def _largest_constant(type_: Type) -> int:
