@@ -37,7 +37,9 @@ def _singles(bank: Bank, type_: Type, places: Indices) -> NDArray[np.int64]:
     """For each probe, the value of some small term."""
     probes, small = np.full(_PROBES, FAULT), bank.listed(type_, 2)[:_MOST_SINGLES]
     for choices in draws(bank.rng, 2 * _PROBES).reshape(2, -1) if len(small) else ():
-        words = bank.heap.array[small[choices % len(small)] + VALUES + places]
+        # Some come from other rows, or a variable could pass for the one input of its type.
+        rows = np.where(np.arange(_PROBES) % 2, choices >> 20, places) % bank.rows.count
+        words = bank.heap.array[small[choices % len(small)] + VALUES + rows]
         probes = np.where(words == FAULT, probes, words)
     return probes
 

@@ -137,7 +137,8 @@ def test_a_choice_may_look_at_its_arms():
 
 def test_a_lambda_may_bind_several_types():
     problem = sexpr.loads("""(input s String) (input n Int) (output y Int (* (+ n 1) (length s)))
-        (use Int + *) (use String length) (main Int (uses with + * length s))
+        (use Int + *) (use String length)
+        (literals 2 7) (main Int (uses with + * length s 2 7))
         (primitive (with (f (-> Int Int String Int)) (t String)) Int (f n 1 t))
         (cases (rows ("ab" 3) ("cde" 5) ("f" 7) ("ghij" 9)))""")
     assert search.run(problem, "deduce", budget=60_000, seed=1).program("abc", 2) == 9
