@@ -12,7 +12,7 @@ from ..engine.trial import Trial
 from ..engine.work import SECOND
 from ..operators.initialisation import Grow, Initialisation
 from ..settings.spec import MOST, Count
-from ..simplification.simplify import PASSES, Simplifier
+from ..simplification.simplify import PASSES, ROUND, Simplifier
 
 if TYPE_CHECKING:
     from sexpr import Problem, Program
@@ -72,9 +72,10 @@ class Practical(Strategy):
             return [], {}
         simpler: list[Scored] = []
         spent, share = 0, seconds / len(programs)
+        rounds = min(2 + trial.work // (2 * ROUND), _ROUNDS)
         for program in programs:
             fresh = trial.problem.fresh_cases if trial.is_solved and trial.tests_fresh else None
-            simplifier = Simplifier(program, trial.space, passes, _ROUNDS, share, fresh, True)
+            simplifier = Simplifier(program, trial.space, passes, rounds, share, fresh, True)
             simpler += filter(None, [simplifier.run()])
             spent += simplifier.passes
         return simpler, {"simplification_passes": spent}

@@ -112,9 +112,7 @@ def _tells_apart(
     """Whether no row has two equal elements of which just one is kept."""
     inner = spread(deduction, [source])
     keys = deduction.heap.keys(inner.elements[0], tag_of(element_of(source.type) or BOOL))
-    table = np.stack([inner.rows, keys, kept])[:, is_sure]
-    is_varied = len(np.unique(table[:2], axis=1).T) == table.shape[1]
-    return is_varied or is_function(table[:2], table[2])
+    return is_function(np.stack([inner.rows, keys])[:, is_sure], kept[is_sure])
 
 
 def _kept(
