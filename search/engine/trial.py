@@ -148,7 +148,7 @@ class Trial(Struct):
         detail: Detail,
         sampled: int,
         lingers: bool,
-        islands: int = 1,
+        island: tuple[int, int] = (0, 1),
     ) -> None:
         rng, worst = Random(seed), problem.cases.total_worst
         tests_fresh = lingers and problem.can_draw_cases
@@ -171,8 +171,8 @@ class Trial(Struct):
             worst=math.inf if worst is None else worst,
         )
         self.problem, self.space, self.detail = problem, space, detail
-        self.islands = islands
-        """The number of searches that share the run's memory."""
+        self.island, self.islands = island
+        """This search's number, and how many share the run's memory and work."""
 
     def pool(self, members: int) -> Pool:
         """A pool that can exchange members with the batch."""

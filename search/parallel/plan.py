@@ -112,7 +112,7 @@ def begin(
                 budget=plan.first_budget and share(plan.first_budget, count, number),
                 seed=seed_of_island(plan.seed, number),
                 stop=plan.stop,
-                islands=count,
+                island=(number, count),
                 work=None if plan.budget or plan.seconds else usual.work,
             )
             for number in range(count)

@@ -77,7 +77,7 @@ class Search:
         seed: int | None = None,
         stop: bool = True,
         work: int | None = None,
-        islands: int = 1,
+        island: tuple[int, int] = (0, 1),
         session: Callable[[int], Session] | None = None,
     ) -> None:
         self.problem = problem
@@ -97,7 +97,7 @@ class Search:
             strategy.detail(problem),
             strategy.sample_size(problem),
             strategy.lingers,
-            islands,
+            island,
         )
         trial.stops = bool(stop)
         trial.state = strategy.begin(trial, self.budget)

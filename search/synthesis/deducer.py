@@ -77,6 +77,7 @@ class Deducer(Struct):
             finds=trial.space.pool(_NEAR_MISSES),
         )
         self._problem, self._space = trial.problem, trial.space
+        self._island, self._islands = trial.island, trial.islands
         self._megabytes = max(megabytes // trial.islands, 1)
         self._outputs: list[Output] = []
         self._refuting = 0
@@ -157,6 +158,7 @@ class Deducer(Struct):
             self._replace(self.incumbent, self._program(best))
             self._adopt_incumbent()
         number, which = divmod(self.turn, len(self._outputs))
+        number = number * self._islands + self._island  # islands take the rounds in turn
         output, costs = self._outputs[which], np.asarray(self.costs).tolist()
         limit = min(costs[which], self._most_cost // self._space.branches + 1)
         answers = {k: self._term(self.answers, k) for k, cost in enumerate(costs) if cost < MOST}

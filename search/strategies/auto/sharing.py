@@ -44,11 +44,12 @@ class Sharing(Struct):
 
     def __init__(self, trial: Trial, megabytes: int) -> None:
         vocabulary = trial.problem.vocabulary
+        own_reviews = len(range(trial.island, _REVIEWS, trial.islands))
         may_review = megabytes and trial.lingers and trial.problem.scorer.shape != "bits"
         super().__init__(
             deducer=Deducer(trial, megabytes),
             share=_SHARE if megabytes else 0.0,
-            reviews=_REVIEWS * len(vocabulary.results) if may_review else 0,
+            reviews=own_reviews * len(vocabulary.results) if may_review else 0,
             has_many_symbols=len(vocabulary.symbols) > _MANY_SYMBOLS,
         )
 
