@@ -128,8 +128,7 @@ def _lead(trial: Trial, index: int, score: Member, doubt: int) -> None:
             trial.is_solved, is_progress = True, True
             trial.solved_at, trial.work_to_solve = trial.processed + 1, trial.work
         if trial.lingers and is_progress:
-            size = score.size / math.sqrt(trial.shop.space.branches)
-            more = linger(trial.tariff, trial.work_to_solve, size, trial.cases, doubt)
+            more = linger(trial.tariff, trial.work_to_solve, score.size, trial.cases, doubt)
             trial.stops_at = trial.work + more
     keep_if_better(archive, leader, trial.batch, index, score, doubt)
     keep_if_better(archive, archive.best, trial.batch, index, score, doubt)

@@ -5,6 +5,7 @@ A unit of work is roughly a nanosecond on a recent core.
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 from ..jit import Struct, kernel
@@ -38,6 +39,7 @@ class Tariff(Struct):
     for_a_case: float
     for_a_node: float
     """For each node, the work of running it on one case, where the scorer does not count that."""
+    unsuspicious_size: float
     least_linger: float
     most_suspicion: float
 
@@ -48,6 +50,7 @@ class Tariff(Struct):
             fixed=_CANDIDATE + _PYTHON * problem.calls_python,
             for_a_case=_CASE[shape] + _WORD_OF_A_ROW * words_for_a_case,
             for_a_node=_NODE[shape] * max(1.0, expressions / _EXPRESSIONS_IN_A_NODE),
+            unsuspicious_size=_UNSUSPICIOUS_SIZE * math.sqrt(len(problem.vocabulary.results)),
             least_linger=0 if problem.calls_python else _SHORTEST,
             most_suspicion=3 if problem.calls_python else SECOND,
         )
@@ -61,14 +64,14 @@ def work_of(tariff: Tariff, member: Member, cases: int) -> int:
 
 
 @kernel
-def linger(tariff: Tariff, work_to_solve: int, size: float, cases: int, doubt: int) -> int:
+def linger(tariff: Tariff, work_to_solve: int, size: int, cases: int, doubt: int) -> int:
     """How much work to spend on looking for a better solution than one of this size.
 
     A solution is suspicious if it is large, and the more so if it has few cases for its nodes.
     `doubt` is the number of fresh cases that it fails.
     """
-    largeness = size / _UNSUSPICIOUS_SIZE
-    freedom = min(max(_CASES_FOR_A_NODE * size / cases, _LEAST_SUSPICION), 1.0)
+    largeness = size / tariff.unsuspicious_size
+    freedom = min(max(_CASES_FOR_A_NODE * _UNSUSPICIOUS_SIZE * largeness / cases, _LEAST_SUSPICION), 1.0)
     suspicion = max(largeness * largeness * largeness * freedom, _IN_DOUBT if doubt else 0.0)
     effort = work_to_solve + tariff.least_linger
     return int(min(effort * min(suspicion, tariff.most_suspicion), max(_LONGEST, effort)))
