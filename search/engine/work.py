@@ -71,7 +71,9 @@ def linger(tariff: Tariff, work_to_solve: int, size: int, cases: int, doubt: int
     `doubt` is the number of fresh cases that it fails.
     """
     largeness = size / tariff.unsuspicious_size
-    freedom = min(max(_CASES_FOR_A_NODE * _UNSUSPICIOUS_SIZE * largeness / cases, _LEAST_SUSPICION), 1.0)
+    freedom = min(
+        max(_CASES_FOR_A_NODE * _UNSUSPICIOUS_SIZE * largeness / cases, _LEAST_SUSPICION), 1.0
+    )
     suspicion = max(largeness * largeness * largeness * freedom, _IN_DOUBT if doubt else 0.0)
     effort = work_to_solve + tariff.least_linger
     return int(min(effort * min(suspicion, tariff.most_suspicion), max(_LONGEST, effort)))

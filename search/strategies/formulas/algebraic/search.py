@@ -146,7 +146,7 @@ def _propose(state: LawSearch, trial: Trial) -> bool:
     if state.uncounted:
         state.uncounted -= 1
         trial.processed += 1
-        trial.nodes += state.evolution.breeder.child.size
+        trial.nodes += min(state.evolution.breeder.child.size, trial.shop.space.size)
         return True
     has_bred = _breed_if_ready(state, trial)
     _put_off_the_end(state, trial)
