@@ -2,8 +2,8 @@
 
     python -m benchmarks.nearness [TASK...] [--seeds N] [--seconds S]
 
-Both have the same work, which is about S seconds of one core. A run counts if its program passes
-200 unseen cases.
+Both only evolve, with the same work, which is about S seconds of one core. A run counts if its
+program passes 200 unseen cases.
 """
 
 import time
@@ -99,7 +99,7 @@ def main():
     print(f"{'task':14}{'without':>20}{'with nearness':>20}")
     for name in arguments.tasks:
         problem, line = sexpr.loads(TASKS[name]), f"{name:14}"
-        for strategy in (search.Auto(nearness=False), search.Auto()):
+        for strategy in (search.Auto(nearness=False, memory=0), search.Auto(memory=0)):
             runs = [
                 attempt(problem, strategy, s, arguments.seconds) for s in range(arguments.seeds)
             ]
