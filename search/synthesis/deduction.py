@@ -87,10 +87,8 @@ class Deduction:
     def _solve(self, goal: Goal, limit: int, depth: int) -> Steps[Term | None]:
         self.heap.charge(_WORK_OF_A_GOAL)
         best, is_first = self._look_up(goal), len(self._tried) == 1
-        is_fixed_vector = (
-            element_of(goal.type) and erase(goal.type) != STRING and not self.rows.varies(goal)
-        )
-        if depth > DEEPEST or (is_fixed_vector and not is_first):
+        is_vector = element_of(goal.type) and erase(goal.type) != STRING
+        if depth > DEEPEST or (is_vector and not is_first and not self.rows.varies(goal)):
             return best
         for rule in self._rules:
             limit = min(limit, best.cost) if best else limit

@@ -166,9 +166,8 @@ def _widen_index(entries: Entries) -> None:
 def has_room(entries: Entries) -> bool:
     """Whether one more term is sure to fit, with any wider index and lists that it calls for."""
     values = entries.rows * (1 + entries.heap.application.room // 8)
-    growth = (
-        4 * entries.count + 256 + (8 * entries.slots if 2 * entries.count >= entries.slots else 0)
-    )
+    index = 8 * entries.slots if 2 * entries.count >= entries.slots else 0
+    growth = index + 4 * entries.count + 256
     return top_of(entries.heap) + values + growth < entries.end
 
 
@@ -287,10 +286,8 @@ def write_body(entries: Entries, root: int, node: int) -> int:
         waiting -= 1
         entry = stack[waiting]
         if words[entry + PRIMITIVE] == LEAF:
-            heap.ops[node], heap.values[node] = (
-                words[entry + ARGUMENTS + 1],
-                words[entry + ARGUMENTS + 2],
-            )
+            heap.ops[node] = words[entry + ARGUMENTS + 1]
+            heap.values[node] = words[entry + ARGUMENTS + 2]
         else:
             operation = entries.operations[words[entry + PRIMITIVE]]
             heap.ops[node] = operation.op

@@ -8,12 +8,11 @@ from __future__ import annotations
 import numpy as np
 
 from sexpr.typed.problem import Measure
-from sexpr.types import FLOAT, Type, erase
 
 from ..numeric.random import Random
 from ..settings.spec import MOST
 from .bank import Bank, Steps
-from .language import MOST_ARGUMENTS, Language, Term
+from .language import MOST_ARGUMENTS, Language, Term, holds_floats
 from .productions import LEVELS, Productions
 from .rows import Goal, Indices, Rows
 
@@ -26,12 +25,7 @@ def is_exhaustible(language: Language) -> bool:
     scoring = problem.checked.scoring
     is_plain = scoring.measure is not Measure.CUSTOM and not scoring.weight
     is_exact = is_plain and not np.any(problem.cases.tolerance)
-    return language.is_whole and is_exact and not any(map(_holds_floats, language.types))
-
-
-def _holds_floats(type_: Type) -> bool:
-    """Floats are compared after rounding, which could merge two terms that differ."""
-    return erase(type_) == FLOAT or any(map(_holds_floats, erase(type_).arguments))
+    return language.is_whole and is_exact and not any(map(holds_floats, language.types))
 
 
 def exhaust(

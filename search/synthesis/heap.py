@@ -157,9 +157,7 @@ class Heap(Struct):
         """Copy words or floats into the heap, and give their offset."""
         given = np.asarray(words).ravel()
         start = self.reserve(len(given))
-        self.array[start : start + len(given)] = (
-            given.view(VALUE) if given.dtype == float else given
-        )
+        self.get(start, len(given))[:] = given.view(VALUE) if given.dtype == float else given
         return start
 
     def get(self, start: int, count: int) -> NDArray[np.int64]:

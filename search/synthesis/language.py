@@ -14,7 +14,7 @@ from sexpr.lower.job import calling_job
 from sexpr.typed.expressions import Apply, Function, Literal, Read
 from sexpr.typed.hints import Behaviour, Hints
 from sexpr.typed.vocabulary import Choice, Distribution, Examples, Kind, Symbol, Uniform
-from sexpr.types import INT, UNIT, Arrow, Type, erase
+from sexpr.types import FLOAT, INT, UNIT, Arrow, Type, erase
 
 if TYPE_CHECKING:
     from sexpr import Problem
@@ -271,6 +271,11 @@ def _likely_values(distribution: Distribution | None) -> list[int | float | str]
         case Uniform(int(low), int(high)):
             return [number for number in _SMALL_INTEGERS if low <= number <= high]
     return []
+
+
+def holds_floats(type_: Type) -> bool:
+    """Whether its values are compared after rounding, which can merge two that differ."""
+    return erase(type_) == FLOAT or any(map(holds_floats, erase(type_).arguments))
 
 
 def tag_of(type_: Type) -> int:

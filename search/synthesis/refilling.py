@@ -135,11 +135,8 @@ def _place_of(term: Term, path: tuple[int, ...]) -> int:
     """The number of nodes before a part, in prefix order."""
     if not path:
         return 0
-    return (
-        1
-        + sum(each.size for each in term.children[: path[0]])
-        + _place_of(term.children[path[0]], path[1:])
-    )
+    before = sum(each.size for each in term.children[: path[0]])
+    return 1 + before + _place_of(term.children[path[0]], path[1:])
 
 
 def _own_parts(bank: Bank, goal: Goal, term: Term, hole: Hole) -> Iterator[Term]:

@@ -42,7 +42,7 @@ _FIRST_EFFORT, _GROWTH, _CYCLES_OF_GROWTH = 24_000_000, 2.2, 6
 _KEPT = 60
 """The percentage of the primitives that a random round keeps, where there are many."""
 _FEW_PRIMITIVES = 16
-_PIECES = 6
+_PIECES, _COSTS_OF_PIECES = 6, range(4, 17)
 
 
 class Known(NamedTuple):
@@ -76,9 +76,8 @@ class Output:
         self._trained = int(np.sum(usable < trained))
         self._has_patterns = bool(language.problem.checked.forbidden.patterns)
         choices = set(language.acting_as(Behaviour.CHOICE))
-        self._productions = Productions(language, prunes=True).only(
-            lambda each: each not in choices
-        )
+        pruned = Productions(language, prunes=True)
+        self._productions = pruned.only(lambda each: each not in choices)
         self._whole = Productions(language, prunes=False) if is_exhaustible(language) else None
 
     def meets(self, term: Term) -> bool:
@@ -101,13 +100,9 @@ class Output:
             proof = yield from self._exhaust(known.limit, effort, rng)
         if proof.answer or proof.ruled_out >= known.limit - 1:
             return proof
-        pieces = (
-            self._pieces_of(known.incumbent, rng) if known.incumbent and kind == _RANDOM else []
-        )
-        rows, solver = (
-            self.rows.with_leaves([*known.leaves, *pieces]),
-            self._solver(cycle, kind, known, rng),
-        )
+        pieces = self._pieces_of(known.incumbent, rng) if kind == _RANDOM else []
+        rows = self.rows.with_leaves([*known.leaves, *pieces])
+        solver = self._solver(cycle, kind, known, rng)
         answer = yield from solver.solve(rows, self.goal, known.limit, effort)
         nearest = sorted(dict.fromkeys(solver.near_misses), key=lambda m: (m.share, m.term.cost))
         near = [each.term for each in nearest]
@@ -155,13 +150,10 @@ class Output:
         luck = dict(zip(names, (draws(rng, len(names)) % 100).tolist(), strict=True))
         return self._productions.only(lambda primitive: luck[primitive.function.name] < _KEPT)
 
-    def _pieces_of(self, incumbent: Term, rng: Random) -> list[Term]:
+    def _pieces_of(self, term: Term | None, rng: Random) -> list[Term]:
         """A few subterms that are too large for a bank to reach at once."""
-        pieces = [
-            each
-            for each in dict.fromkeys(self.language.closed_parts(incumbent))
-            if 4 <= each.cost <= 16
-        ]
+        parts = dict.fromkeys(self.language.closed_parts(term)) if term else ()
+        pieces = [each for each in parts if each.cost in _COSTS_OF_PIECES]
         return [pieces[place] for place in shuffled(rng, len(pieces))[:_PIECES].tolist()]
 
 

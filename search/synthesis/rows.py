@@ -210,10 +210,8 @@ class Rows:
         while pending:
             term, bound = pending.pop()
             symbol = symbols[term.op]
-            if (
-                symbol.kind is Kind.VARIABLE
-                and (outer := term.value - bound.count(symbol.type)) >= 0
-            ):
+            outer = term.value - bound.count(symbol.type)
+            if symbol.kind is Kind.VARIABLE and outer >= 0:
                 nodes.append(heap.leaf(free[symbol.type, outer]))
                 continue
             nodes.append((term.op, term.value))

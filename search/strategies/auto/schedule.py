@@ -115,11 +115,9 @@ class Schedule(Routine):
 
 @kernel
 def _propose(state: Schedule, trial: Trial) -> bool:
-    room, first, second = (
-        2 * trial.shop.space.largest,
-        state.running.population,
-        state.waiting.population,
-    )
+    room = 2 * trial.shop.space.largest
+    first = state.running.population
+    second = state.waiting.population
     is_roomy = has_room(trial.batch, max(first.used, second.used) + room)
     for population in (first, second):
         if is_roomy and not has_room(population, room):
@@ -363,11 +361,9 @@ def _choose_cap(state: Schedule, climb: Climb) -> None:
     least, weight, cap = math.inf, 1.0, _FIRST_CAP
     for account in range(climb.goal * _CAPS, (climb.goal + 1) * _CAPS):
         if weight * state.spent[account] < least:
-            least, state.account, climb.cap = (
-                weight * state.spent[account],
-                account,
-                min(cap, largest),
-            )
+            least = weight * state.spent[account]
+            state.account = account
+            climb.cap = min(cap, largest)
         if cap >= largest:
             break
         weight, cap = weight * _SHARE_RATIO, cap * _CAP_RATIO

@@ -53,10 +53,13 @@ class DecisionList(NamedTuple):
 
 def branch(deduction: Deduction, goal: Goal, limit: int, depth: int) -> Steps[Term | None]:
     choices, rows = deduction.language.acting_as(Behaviour.CHOICE, goal.type), deduction.rows
-    is_worth_it = (
-        limit > (_CHEAP_IN_A_LAMBDA if rows.nesting else _CHEAP) and rows.count >= _LEAST_ROWS
-    )
-    if not (choices and is_worth_it and deduction.may_branch and depth == 0):
+    cheap = _CHEAP_IN_A_LAMBDA if rows.nesting else _CHEAP
+    if (
+        depth
+        or limit <= cheap
+        or rows.count < _LEAST_ROWS
+        or not (choices and deduction.may_branch)
+    ):
         return None
     if not (answers := partial_answers(deduction, goal)):
         return None
@@ -108,10 +111,8 @@ class _Learner:
                     best, limit = (start, last), start.cost + last.cost
                 elif not last and (step < 2 or self.deduction.heap.work < self._until):
                     for longer in self._extensions(start, limit):
-                        if (
-                            longer.cost
-                            < extended.get(longer.left, longer._replace(cost=limit)).cost
-                        ):
+                        rival = extended.get(longer.left)
+                        if longer.cost < (rival.cost if rival else limit):
                             extended[longer.left] = longer
                     yield
             beam = sorted(extended.values(), key=lambda each: -self._merit(rows, each))[:_BEAM]
@@ -172,10 +173,8 @@ class _Learner:
         ]
 
     def _residual(self, rows: int, limit: int, effort: int) -> Steps[Term | None]:
-        deduction, indices = (
-            self.deduction,
-            np.flatnonzero(as_flags(rows, self.deduction.rows.count)),
-        )
+        deduction = self.deduction
+        indices = np.flatnonzero(as_flags(rows, self.deduction.rows.count))
         with deduction.heap.released():
             fewer, goal = deduction.rows.take(indices), deduction.rows.narrow(self.goal, indices)
             return (yield from deduction.solve_task(fewer, goal, limit, effort, may_branch=False))

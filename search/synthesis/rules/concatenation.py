@@ -67,10 +67,8 @@ def concatenate(deduction: Deduction, goal: Goal, limit: int, depth: int) -> Ste
             paths.pieces.append(_piece_of(wanted, term))
     paths.explore()
     for path, wanted in paths.gaps():
-        gap, room = (
-            deduction.rows.goal_of(wanted, goal.type),
-            paths.limit - path.cost - paths.append.cost,
-        )
+        gap = deduction.rows.goal_of(wanted, goal.type)
+        room = paths.limit - path.cost - paths.append.cost
         if term := (yield from deduction.solve(gap, room, depth + 2)):
             paths.extend(path, _piece_of(wanted, term))
             paths.explore()
@@ -125,9 +123,9 @@ class _Paths:
 
     def costly_words(self) -> Iterator[Sequence[str]]:
         """Where every row has as many words: each that varies, and that no cheap piece gives."""
-        words = (
-            [_WORD.findall(whole) for whole in self.wholes] if erase(self.type) == STRING else [[]]
-        )
+        if erase(self.type) != STRING:
+            return
+        words = [_WORD.findall(whole) for whole in self.wholes]
         if len(set(map(len, words))) == 1 and 1 < len(words[0]) <= _MOST_WORDS:
             cheap = {(*piece.values,) for piece in self.pieces if piece.cost < _DEAR}
             yield from (
@@ -139,9 +137,8 @@ class _Paths:
     def gaps(self) -> Iterator[tuple[Path, list[str]]]:
         """The likeliest unfinished paths, each with the word that follows it, or with the rest."""
         tried = set[tuple[tuple[int, ...], bool]]()
-        while len(tried) < _MOST_GAPS * (erase(self.type) == STRING) and not (
-            self.deduction.is_spent or self.end in self.cheapest
-        ):
+        most = _MOST_GAPS if erase(self.type) == STRING else 0
+        while len(tried) < most and not (self.deduction.is_spent or self.end in self.cheapest):
             ways = [(places, is_word) for places in self.cheapest for is_word in (True, False)]
             ways = [way for way in ways if way not in tried and way[0] != self.end]
             if not ways:

@@ -139,10 +139,8 @@ def find_clauses(
         for side in range(2):
             leaf, other = (no, yes) if side else (yes, no)
             if leaf != NONE:
-                cost, rows = (
-                    1 + tests.costs[test] + leaves.costs[leaf],
-                    total - size if side else size,
-                )
+                cost = 1 + tests.costs[test] + leaves.costs[leaf]
+                rows = total - size if side else size
                 merit = rows / cost if other == NONE else 1e9 - cost - leaves.costs[other]
                 if cost < limit and (rows > 2 or cost <= 6 or other != NONE):
                     _offer(clauses, merits, most, test, side, leaf, digest ^ side, merit)
@@ -186,12 +184,10 @@ def _offer(
         worst = place if merits[place] < merits[worst] else worst
     if merit > merits[worst]:
         merits[worst], first = merit, CLAUSE * worst
-        clauses[first], clauses[first + 1], clauses[first + 2], clauses[first + 3] = (
-            test,
-            side,
-            leaf,
-            digest,
-        )
+        clauses[first] = test
+        clauses[first + 1] = side
+        clauses[first + 2] = leaf
+        clauses[first + 3] = digest
 
 
 @kernel

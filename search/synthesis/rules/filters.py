@@ -1,6 +1,6 @@
 """Solving a sequence as those elements of a longer one that pass a test.
 
-(filter F [1 2]) = [2]        F(1) = false, F(2) = true
+If (filter F [1 2]) is [2], then F(1) is false and F(2) is true.
 """
 
 from __future__ import annotations

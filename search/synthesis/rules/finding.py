@@ -1,6 +1,6 @@
 """Solving an element as the first of a sequence that passes a test.
 
-(find-if F [4 7 9]) = 7       F(4) = false, F(7) = true
+If (find-if F [4 7 9]) is 7, then F(4) is false and F(7) is true.
 """
 
 from __future__ import annotations
@@ -40,10 +40,8 @@ def find_element(deduction: Deduction, goal: Goal, limit: int, depth: int) -> St
             passes = heap.keys(inner.elements[0], tag) == wanted[inner.rows]
             before = passes.cumsum() - passes
             is_tested = before == before[np.searchsorted(inner.rows, inner.rows)]
-            effort, answers = (
-                lambda_effort(deduction, depth, rank) // 4,
-                passes[is_tested].astype(np.int64),
-            )
+            effort = lambda_effort(deduction, depth, rank) // 4
+            answers = passes[is_tested].astype(np.int64)
             term = yield from solve_lambda(
                 deduction, finds[0], [source], inner.taken(is_tested), answers, limit, effort
             )

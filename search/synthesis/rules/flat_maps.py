@@ -17,12 +17,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sexpr.typed.hints import Behaviour
-from sexpr.types import FLOAT, element_of, erase
 
 from ..bank import Steps
 from ..deduction import Deduction
 from ..entries import VALUES
-from ..language import Term
+from ..language import Term, holds_floats
 from ..rows import Goal
 from .lambdas import (
     is_worth_spreading,
@@ -45,9 +44,7 @@ def flat_map_elements(
 ) -> Steps[Term | None]:
     maps = deduction.language.acting_as(Behaviour.FLAT_MAP, goal.type)
     maps = [each for each in maps if sequences_of(each) == (goal.type,)]
-    if erase(element_of(goal.type) or FLOAT) == FLOAT:  # which are equal only roughly
-        return None
-    if not (maps and is_worth_spreading(deduction, goal, depth)):
+    if not (maps and is_worth_spreading(deduction, goal, depth)) or holds_floats(goal.type):
         return None
     found = sources(deduction, goal, [goal.type], SUBSEQUENCE, 3)
     found = [

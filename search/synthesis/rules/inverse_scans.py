@@ -142,10 +142,8 @@ def scan_floats(
         is_bounded = is_bounded and _invert(scan, known, ends + rows, columns + rows)
         application.first, application.below = 0, rows
         if is_bounded:
-            a, b = (
-                float_of(heap.words[columns + pivot]),
-                float_of(heap.words[columns + rows + pivot]),
-            )
+            a = float_of(heap.words[columns + pivot])
+            b = float_of(heap.words[columns + rows + pivot])
             first = _first_at_least(sorted_, count, min(a, b))
             application.work += 60
             for place in range(first, min(first + _NEIGHBOURS, count)):

@@ -212,10 +212,8 @@ def _new_scan(deduction: Deduction, goal: Goal, lead: Lead, limit: int, depth: i
     language, primitive, unknowns = deduction.language, lead.primitive, lead.inverse.unknowns
     [place] = (k for k in range(len(primitive.takes)) if k not in unknowns)
     known, types = primitive.takes[place], [primitive.takes[k] for k in unknowns]
-    relation, (start, count) = (
-        _relation(primitive, place),
-        deduction.bank.of_type(known, min(limit, LEVELS + 1)),
-    )
+    relation = _relation(primitive, place)
+    start, count = deduction.bank.of_type(known, min(limit, LEVELS + 1))
     is_sequence = isinstance(erase(known), Reference)
     count = min(count, _FEW_KNOWN) if is_sequence and relation == ANY else count
     if depth and not is_sequence:
@@ -268,9 +266,8 @@ def _sorted_floats(
     values, slack = (
         deduction.rows.get(each).view(float) for each in (goal.values, goal.tolerances)
     )
-    pivot = int(
-        np.argsort(abs(values) / np.maximum(slack, 1e-300), kind="stable")[-(len(values) + 3) // 4]
-    )
+    by_precision = np.argsort(abs(values) / np.maximum(slack, 1e-300), kind="stable")
+    pivot = int(by_precision[3 * len(values) // 4])
     entries = deduction.bank.listed(type_)
     words = deduction.heap.array[entries + VALUES + pivot]
     entries, numbers = entries[words != FAULT], words[words != FAULT].view(float)

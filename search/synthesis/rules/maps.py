@@ -1,6 +1,6 @@
 """Solving a sequence as a function of each element of one sequence, or of two in step.
 
-(map F [1 2]) = [1 4]         F(1) = 1, F(2) = 4
+If (map F [1 2]) is [1 4], then F(1) is 1 and F(2) is 4.
 """
 
 from __future__ import annotations
@@ -34,7 +34,7 @@ from .relations import NO_SHORTER, SAME_LENGTH
 _MAPS, _ZIPS = 4, 2
 """How many choices of sequences to try."""
 _COST_OF_CONTEXT = 1.5
-"""What a choice counts for more, if the elements decide the goal's only within each row."""
+"""A choice costs this more if its elements decide the goal's only within each row."""
 
 
 def map_elements(deduction: Deduction, goal: Goal, limit: int, depth: int) -> Steps[Term | None]:

@@ -66,9 +66,8 @@ def is_related(entries: Entries, entry: int, goal: int, relation: int, tag: int)
         value, wanted = heap.words[entry + VALUES + row], heap.words[goal + row]
         if value == FAULT or not _relates(heap, value, wanted, relation, tag):
             return False
-        is_nontrivial |= length_of(heap, value) != (
-            0 if relation >= PREFIX else length_of(heap, wanted)
-        )
+        trivial = 0 if relation >= PREFIX else length_of(heap, wanted)
+        is_nontrivial |= length_of(heap, value) != trivial
         heap.application.work += 4
     return is_nontrivial
 
@@ -87,11 +86,9 @@ def _relates(heap: Heap, value: int, wanted: int, relation: int, tag: int) -> bo
     part, whole = (value, wanted) if relation in (RUN, SUBSEQUENCE) else (wanted, value)
     if length_of(heap, part) > length_of(heap, whole):
         return False
-    return (
-        _is_run(heap, part, whole, tag)
-        if relation >= RUN
-        else _is_subsequence(heap, part, whole, tag)
-    )
+    if relation >= RUN:
+        return _is_run(heap, part, whole, tag)
+    return _is_subsequence(heap, part, whole, tag)
 
 
 @kernel

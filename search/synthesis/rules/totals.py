@@ -78,11 +78,9 @@ def _summed(
     deduction: Deduction, goal: Goal, maps: Sequence[Primitive]
 ) -> list[tuple[Primitive, Sequence[Source]]]:
     """Inputs side by side, inputs alone, neighbouring elements, and then some other small term."""
-    bank, heap, by_types = (
-        deduction.bank,
-        deduction.heap,
-        {sequences_of(each): each for each in maps},
-    )
+    bank = deduction.bank
+    heap = deduction.heap
+    by_types = {sequences_of(each): each for each in maps}
     is_zero = ~_is_nonzero(deduction, goal)
     given, made = list[Source](), list[Source]()
     for type_ in (types[0] for types in by_types if len(types) == 1):
@@ -198,10 +196,8 @@ def _adds_up(totals: Totals, entry: int, test: int, group: int) -> bool:
     words, whole, real = totals.heap.words, 0, 0.0
     for row in range(totals.ends[group - 1] if group else 0, totals.ends[group]):
         word = words[entry + VALUES + row] if test == _NO_TEST or words[test + VALUES + row] else 0
-        whole, real = (
-            wrapping_add(whole, word),
-            real + (float_of(word) if totals.tolerances else 0.0),
-        )
+        whole = wrapping_add(whole, word)
+        real = real + (float_of(word) if totals.tolerances else 0.0)
     wanted = words[totals.goal + group]
     if totals.tolerances:
         return abs(real - float_of(wanted)) <= float_of(words[totals.tolerances + group])
