@@ -38,6 +38,8 @@ class Examples:
     rows: int
     wanted: int
     """How many rows have a target, and how many lack one."""
+    empty: Sequence[str]
+    """The columns that hold nothing."""
 
     @property
     def read_as(self) -> dict[str, str]:
@@ -47,6 +49,7 @@ class Examples:
         for reading in dict.fromkeys(self.read_as.values()):
             names = (name for name, each in self.read_as.items() if each == reading)
             yield f"Read {', '.join(names)} as {reading}."
+        yield from (f"Left out {name}: it is empty." for name in self.empty)
         rest = f", and {counted(self.wanted, 'row')} to fill" if self.wanted else ""
         yield f"There {'is' if self.rows == 1 else 'are'} {counted(self.rows, 'example')}{rest}."
 
@@ -106,7 +109,9 @@ def examples_of(
     is_cut_out = all(any(wanted[row] in each[row] for each in sources) for row in given)
     if is_cut_out and result in (INT, FLOAT) and target not in stated:
         result = STRING
-    return Examples(target, types | {target: result}, markers, len(given), len(wanted) - len(given))
+    empty = [name for name, each in cells.items() if not each.profile.type]
+    counts = len(given), len(wanted) - len(given)
+    return Examples(target, types | {target: result}, markers, *counts, empty)
 
 
 def _texts(cells: Cells) -> list[str]:

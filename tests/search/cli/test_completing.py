@@ -53,6 +53,16 @@ def test_the_model_predicts_and_no_file_is_overwritten(sexpr):
     assert sexpr("predict", "model", "new.csv")[1].splitlines()[1] == "k lm,LM"
 
 
+def test_each_column_is_told_of(sexpr):
+    write([("s", "n", "note", "t"), ("ab", 1, "", "ba"), ("cde", 2, "", "edc"), ("fg", 3, "", "")])
+    assert sexpr("fit", "t.csv", "--target", "t", "--budget", "1").err.splitlines()[:4] == [
+        "Read s, t as text.",
+        "Read n as whole numbers.",
+        "Left out note: it is empty.",
+        "There are 2 examples, and 1 row to fill.",
+    ]
+
+
 def test_nothing_is_filled_by_a_program_that_fails(sexpr):
     write([("s", "t"), ("ab", "one"), ("ab", "two"), ("cd", "three"), ("ef", "")])
     _, printed, _ = sexpr("fit", "t.csv", "--target", "t", "--budget", "500")
