@@ -7,6 +7,9 @@ import pytest
 
 from sexpr import search
 from sexpr.search.fitting.drafting import Draft, declarations, load_draft
+from sexpr.search.numeric.random import Random
+from sexpr.search.strategies.formulas.algebraic.evolution import breed
+from sexpr.search.strategies.formulas.algebraic.translating import read_program
 from sexpr.types import FLOAT
 
 BUDGET = 150_000
@@ -117,6 +120,22 @@ def test_rows_of_little_weight_count_for_little():
     targets = noisy(np.where(c > 3, a * b, a + 5), 0.01)
     problem = table("(scoring :weight (if (> c 3.0) 1.0 1e-8))", a=a, b=b, c=c, y=targets)
     assert formula(problem) == "a*b"
+
+
+def test_two_vague_constants_are_no_shorter_than_one_precise_one():
+    a, b, c = inputs()
+
+    def length_of_constants(law):
+        problem = table(
+            a=a, b=b, c=c, y=noisy(draft(("a", "b", "c"), "").parse(law)(a, b, c), 1e-4)
+        )
+        evolution = search.Search(problem, seed=1).trial.state.evolution
+        child = evolution.breeder.child
+        evolution.is_given = read_program(child, problem.parse(law))
+        assert breed(evolution, Random(0))
+        return child.length - np.asarray(child.nodes)[0]["length"]
+
+    assert length_of_constants("28.63*b/(1 + 2259*a)") > length_of_constants("0.012674*b/a") + 2
 
 
 def test_pure_noise_gives_a_constant():

@@ -19,6 +19,7 @@ from .lengths import (
 from .probing import is_wild
 from .tuning import Tuner, list_parameters, measure, slope_of, solve, take_slopes, variance_of
 
+_PLAINLY_ROUND = 4.0
 _HIGH_LEVERAGE, _LEAST_FREEDOM = 0.25, 1e-4
 _WILD_FACTOR, _WILD_LENGTH = 4.0, 10.0
 """A wild formula's error counts this many times over, and its length is this much more."""
@@ -34,7 +35,7 @@ def judge(tuner: Tuner, formula: Formula) -> None:
 
 @kernel
 def _judge(tuner: Tuner, formula: Formula) -> None:
-    nodes, rows, constants = formula.nodes, tuner.rows, 0
+    nodes, rows = formula.nodes, tuner.rows
     for index in range(1, formula.count):
         node = nodes[index]
         is_plain = abs(node.number) == 1.0 if node.kind == TERM else is_round_exponent(node.number)
@@ -46,26 +47,37 @@ def _judge(tuner: Tuner, formula: Formula) -> None:
         return
     solve(tuner, 0.0)
     error = formula.error + rows.floor
-    noise = error / max(rows.count - tuner.count, 1.0)
-    for place in range(tuner.count):
-        parameter = tuner.parameters[place]
-        node = nodes[parameter.node]
-        variance = variance_of(tuner, place) if parameter.is_swept else 1.0 / noise
-        length = free_length(math.sqrt(variance * noise))
-        as_round = (
-            round_length(tuner.numbers, abs(node.number)) if node.kind == TERM else IMPOSSIBLE
-        )
-        formula.length += min(length, as_round)
-        constants += as_round > 4.0
-        unit = abs(node.number) if node.kind == TERM else 1.0
-        node.precision = unit * math.sqrt(noise) / parameter.norm
-        node.is_free = as_round == IMPOSSIBLE
+    constants = _add_constants(tuner, formula, error / max(rows.count - tuner.count, 1.0))
     if formula.error > rows.floor:
         error += _error_left_out(tuner, formula)
     formula.is_wild = is_wild(tuner, formula)
     if formula.is_wild:
         error, formula.length = error * _WILD_FACTOR, formula.length + _WILD_LENGTH
     formula.misfit = misfit_of(error, rows.count, constants)
+
+
+@kernel
+def _add_constants(tuner: Tuner, formula: Formula, noise: float) -> int:
+    """Add the lengths of the parameters, and give how many of them are not plainly round.
+
+    Constants that can make up for each other are each vague, but once the rest are stated the last
+    must be precise. Without that charge, 30/(1 + 2000·x) would be shorter than 0.015/x.
+    """
+    constants, surcharge = 0, 0.0
+    for place in range(tuner.count):
+        parameter = tuner.parameters[place]
+        node = formula.nodes[parameter.node]
+        variance = variance_of(tuner, place) if parameter.is_swept else 1.0 / noise
+        size, deviation = abs(node.number), math.sqrt(noise) / parameter.norm
+        as_round = round_length(tuner.numbers, size) if node.kind == TERM else IMPOSSIBLE
+        length = min(free_length(math.sqrt(variance * noise)), as_round)
+        surcharge = max(surcharge, min(free_length(deviation), as_round) - length)
+        formula.length += length
+        constants += as_round > _PLAINLY_ROUND
+        node.precision = deviation * (size if node.kind == TERM else 1.0)
+        node.is_free = as_round == IMPOSSIBLE
+    formula.length += surcharge
+    return constants
 
 
 @kernel
