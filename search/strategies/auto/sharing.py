@@ -73,7 +73,9 @@ class Sharing(Struct):
 def _share_for(problem: Problem) -> float:
     if why_not_deducible(problem):
         return 0.0
-    return _SHARE if has_hints(problem) and not problem.vocabulary.adfs else _SMALL_SHARE
+    # On Bools alone, evolution runs 64 cases in a word, and deduction only one.
+    is_hampered = problem.vocabulary.adfs or problem.scorer.shape == "bits"
+    return _SHARE if has_hints(problem) and not is_hampered else _SMALL_SHARE
 
 
 @kernel
