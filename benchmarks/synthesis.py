@@ -55,6 +55,7 @@ def cvc5_seconds(text, seconds, answer):
     began, terms = time.process_time(), cvc5.TermManager()
     solver, symbols = cvc5.Solver(terms), cvc5.SymbolManager(terms)
     solver.setOption("sygus", "true")
+    solver.setOption("incremental", "false")  # or it turns off its solver for examples
     parser, said = cvc5.InputParser(solver, symbols), ""
     parser.setStringInput(cvc5.InputLanguage.SYGUS_2_1, text, "task")
     while not (command := parser.nextCommand()).isNull():

@@ -107,10 +107,17 @@ class Schedule(Routine):
         goals = self.breeding.goals
         is_assembled = goals.count > 1 and goals.assembly.count
         best = goals.assembly if is_assembled else trial.archive.leader.pool
-        self.charged += self.sharing.serve(trial, best)
+        if _is_deductions_turn(self, trial):
+            self.charged += self.sharing.serve(trial, best)
 
     def counters(self) -> dict[str, float]:
         return self.sharing.deducer.counters()
+
+
+@kernel
+def _is_deductions_turn(state: Schedule, trial: Trial) -> bool:
+    """It waits for a restarted climb's first member, so that there is a population to show."""
+    return state.population.count > 0 and is_deduction_due(state.sharing, trial)
 
 
 @kernel
@@ -123,7 +130,7 @@ def _propose(state: Schedule, trial: Trial) -> bool:
         if is_roomy and not has_room(population, room):
             compact(population, trial.batch)
             is_roomy = has_room(population, room)
-    if not is_roomy or is_deduction_due(state.sharing, trial):
+    if not is_roomy or _is_deductions_turn(state, trial):
         return False
     _search(state, trial)
     return True

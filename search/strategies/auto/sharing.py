@@ -54,9 +54,7 @@ class Sharing(Struct):
         )
 
     def serve(self, trial: Trial, best: Pool) -> int:
-        """Give deduction its turn, if one is due, and say how much work that was."""
-        if not is_deduction_due(self, trial):
-            return 0
+        """Give deduction the turn that is due, and say how much work that was."""
         if self.deducer.work == 0:  # found out only now, since an easy problem never needs it
             self.share = _share_for(trial.problem)
             self.reviews = self.reviews if self.share == _SHARE else 0
