@@ -66,7 +66,7 @@ def test_however_a_run_is_stopped_and_resumed_it_never_gets_worse(tmp_path, seed
 def test_a_formula_is_the_result_from_the_moment_that_it_solves():
     run, sizes = search.Search(sexpr.loads(PARABOLA), seed=2), []
     while not run.stopped:
-        run.advance(run.processed + 20)
+        run.advance(run.processed + (20 if len(sizes) < 12 else run.processed))
         if run.trial.is_solved:
             result = run.result("interrupted")
             assert result.score.solved

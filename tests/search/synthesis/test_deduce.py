@@ -177,5 +177,5 @@ def test_one_outputs_answer_is_a_leaf_for_another():
 
 
 def test_strategies_are_compared():
-    table = compare(labelled(), ["deduce", "random"], runs=2, budget=40_000, seed=1)
-    assert [row.successes for row in table.rows] == [2, 0]
+    table = compare(labelled(), ["deduce", "auto"], runs=2, budget=40_000, seed=1)
+    assert [row.successes for row in table.rows] == [2, 2]
