@@ -33,6 +33,7 @@ from .kinds import (
     Times,
     Truths,
     Unusable,
+    describe_readings,
     guess_kind,
     reconsider_numbers,
     stated_kind,
@@ -75,11 +76,7 @@ class InferredColumns:
     """Whether a column of whole numbers was taken for labels without being asked."""
 
     def notices(self) -> Iterator[str]:
-        alike: dict[str, list[str]] = {}
-        for name, reading in self.read_as.items():
-            alike.setdefault(reading, []).append(name)
-        for reading, names in alike.items():
-            yield f"Read {', '.join(names)} as {reading}."
+        yield from describe_readings(self.read_as)
         for name, reason in self.left_out.items():
             yield f"Left out {name}: {reason}."
         for name, lines in self.skipped.items():

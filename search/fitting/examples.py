@@ -13,7 +13,7 @@ from sexpr.syntax.numerals import Mark, Unreadable
 from sexpr.types import FLOAT, INT, STRING, Type, Vector
 
 from ..results.wording import counted
-from .kinds import Cells, Kind, Labels, Unusable
+from .kinds import Cells, Kind, Labels, Unusable, describe_readings
 
 _SHORT, _CHARACTERS_OF_A_NODE = 24, 2
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
@@ -46,9 +46,7 @@ class Examples:
         return {name: _READINGS[type_] for name, type_ in self.types.items()}
 
     def notices(self) -> Iterator[str]:
-        for reading in dict.fromkeys(self.read_as.values()):
-            names = (name for name, each in self.read_as.items() if each == reading)
-            yield f"Read {', '.join(names)} as {reading}."
+        yield from describe_readings(self.read_as)
         yield from (f"Left out {name}: it is empty." for name in self.empty)
         rest = f", and {counted(self.wanted, 'row')} to fill" if self.wanted else ""
         yield f"There {'is' if self.rows == 1 else 'are'} {counted(self.rows, 'example')}{rest}."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
@@ -110,6 +110,15 @@ class Cells:
 
     def filled(self) -> Iterator[str]:
         return (text for text in self if not is_missing(text))
+
+
+def describe_readings(read_as: Mapping[str, str]) -> Iterator[str]:
+    """A sentence for each way in which columns were read."""
+    alike: dict[str, list[str]] = {}
+    for name, reading in read_as.items():
+        alike.setdefault(reading, []).append(name)
+    for reading, names in alike.items():
+        yield f"Read {', '.join(names)} as {reading}."
 
 
 def guess_kind(cells: Cells, is_target: bool) -> Kind | Unusable:

@@ -7,6 +7,7 @@ that were known when it began, so a restored search runs it again, as far as it 
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -104,7 +105,7 @@ class Deducer(Struct):
             self._most_cost,
         )
 
-    @property
+    @cached_property
     def _most_cost(self) -> int:
         return self._space.largest * max(each.cost for each in self._problem.vocabulary.symbols)
 
