@@ -20,5 +20,6 @@ else:
             return __dir__()
         # `from . import submodule` asks here first, and must not import all the rest.
         if name[:1].isalpha() and not find_spec(f"{__name__}.{name}") and name in __dir__():
-            return getattr(import_module(f"{__name__}.registry"), name)
+            globals()[name] = getattr(import_module(f"{__name__}.registry"), name)
+            return globals()[name]
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -45,6 +45,7 @@ CANDIDATE = np.dtype(
         ("cause", np.int64),  # the `Cause` of the first of them, or 0
         ("abandoned", np.int64),  # 1 when it passed a bound; other results mean nothing
         ("work", np.int64),  # the nodes run and steps taken, where cases run one at a time
+        ("unreached", np.int64),  # node i of n has bit 64i // n; if set, no case ran any such node
     ],
     align=True,
 )

@@ -40,12 +40,14 @@ class Style:
     effects: bool = False
     dynamic: bool = False
     functions: bool = False
+    lookups: bool = False
 
 
 STYLES = {
     "bits": Style((BOOL,)),
     "floats": Style((FLOAT, BOOL)),
     "numbers": Style((INT, FLOAT, BOOL)),
+    "lookups": Style((INT, FLOAT, BOOL), lookups=True),
     "state": Style((INT, BOOL, UNIT), effects=True),
     "arrays": Style((INT, BOOL, UNIT, INTS), effects=True),
     "everything": Style((INT, FLOAT, BOOL, UNIT, ANY, STRING, *VECTORS), effects=True),
@@ -142,7 +144,8 @@ class Author:
         for type_ in self.style.types:
             if type_ in _UNWRITTEN:
                 lines.append(f"(primitive (leaf{len(lines)}) {type_} {self.literal(type_)})")
-        limits = "(limits :loop 4 :loops 12 :calls 4 :steps 300 :memory 120)"
+        steps = 10**7 if self.style.lookups else 300  # lanes allow for the longest loops
+        limits = f"(limits :loop 4 :loops 12 :calls 4 :steps {steps} :memory 120)"
         return [*lines, f"(main {main})", limits]
 
     def harness(self, main, variables):
@@ -209,6 +212,8 @@ class Author:
         if self.style.effects:
             forms += [self.begin] * 3 + [self.loop, self.loop, self.convert, self.vector]
             forms += [self.assignment] * 4
+        if self.style.lookups:
+            forms += [self.lookup, self.lookup, self.plain_loop, self.plain_loop]
         while not (text := self.random.choice(forms)(type_, scope, depth - 1)):
             pass
         return text
@@ -313,6 +318,32 @@ class Author:
         start = self.random.choice((start, "0", "-1"))
         inner = [*scope, *[counter] * 6]
         return self.form(f"{head} ({counter.text} {start} {below})", [type_], inner, depth)
+
+    def lookup(self, type_, scope, depth):
+        table = random_value(self.random, Vector(type_))
+        index = self.expression(INT, scope, depth)
+        if self.random.random() < 0.8:
+            index = f"(mod {index} (length {write(table)}))"
+        if type_ == BOOL and self.random.random() < 0.3:
+            return f"(index? {write(table)} {self.expression(INT, scope, depth)})"
+        return f"(ref {write(table)} {index})"
+
+    def plain_loop(self, type_, scope, depth):
+        """A loop that can run in lanes, unless it happens to be long."""
+        counter, local = self.name("k", INT), self.name("v", type_)
+        inner = [each for each in scope if each.parameters is None] + [counter, local] * 4
+        start, below = (
+            f"(mod {self.leaf(INT, inner[:-8])} {n})" for n in (3, 70 if depth % 2 else 6)
+        )
+        make = self.random.choice([self.builtin, self.lookup])
+        term = make(type_, inner, 0) or local.text
+        head = f"({counter.text} {start} {below})"
+        loop = (
+            f"(for {head} (when {self.leaf(BOOL, inner)} (set! {local.text} {term}))) {local.text}"
+        )
+        if type_ != BOOL and self.random.random() < 0.5:
+            loop = f"(sum {head} {term})"
+        return f"(let (({local.text} {self.leaf(type_, scope)})) {loop})"
 
     def convert(self, type_, scope, depth):
         if ANY not in self.style.types:

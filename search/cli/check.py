@@ -14,7 +14,11 @@ if TYPE_CHECKING:
     from sexpr import Cases, Problem
     from sexpr.typed.vocabulary import Distribution, Symbol
 
-_SHAPES = {"bits": "in lanes, a bit for each case", "lanes": "in lanes, several cases at once"}
+_SHAPES = {
+    "bits": "in lanes, a bit for each case",
+    "lanes": "in lanes, several cases at once",
+    "mixed": "in lanes, but for programs that fault or make long loops",
+}
 _MEASURES = {
     "MISMATCH": "1 for a wrong output",
     "SQUARED": "the squared difference",

@@ -128,13 +128,14 @@ def _count(trial: Trial, evaluator: Evaluator, end: int) -> int:
     while trial.counted < end and not _is_over(trial, evaluator):
         index = trial.counted
         member = batch.members[index]
-        if member.hits == UNSCORED:
+        has_run = member.hits == UNSCORED
+        if has_run:
             job, start = evaluator.job_of_member[index - first], member.start
             batch.members[index] = evaluator.jobs[job]
             member.start = start
             if words:
                 copy_words(batch.rows, index * words, evaluator.sampled.rows, job * words, words)
-        work = work_of(trial.tariff, member, trial.sample.count)
+        work = work_of(trial.tariff, member, trial.sample.count if has_run else 0)
         if member.abandoned:
             member.hits = member.faults = member.cause = 0
         elif is_forbidden(trial.shop.matcher, program(batch, index)):
@@ -155,7 +156,7 @@ def _count(trial: Trial, evaluator: Evaluator, end: int) -> int:
 def _disqualify(trial: Trial, index: int) -> None:
     """Give the worst of scores to a forbidden program, unless it is a step in some working."""
     batch, member = trial.batch, trial.batch.members[index]
-    member.hits = 0
+    member.hits = member.unreached = 0
     if trial.is_draft and trial.focus == 0:
         return
     member.error = math.inf

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from sexpr import Problem
 
 _SLOTS = 1 << 14
-_CASES_WORTH_HASHING = {"scalar": 0, "lanes": 500, "bits": 30_000}
+_CASES_WORTH_HASHING = {"scalar": 0, "mixed": 0, "lanes": 500, "bits": 30_000}
 
 
 class Slot(Struct):
@@ -70,6 +70,7 @@ def look_up(memo: Memo, index: int, member: Member, bound: float) -> bool:
     member.error = math.inf if member.abandoned else known.error
     member.hits = 0 if member.abandoned else known.hits
     member.faults, member.cause = known.faults, known.cause
+    member.work, member.unreached = known.work, 0 if member.abandoned else known.unreached
     return True
 
 

@@ -19,8 +19,8 @@ WORTH_A_CANDIDATE = 10_000
 """The work that counts as one candidate, for a strategy that does more than make candidates."""
 _CANDIDATE, _WORD_OF_A_ROW, _PYTHON = 500, 1.0, 30_000
 _STEP = 2
-_NODE = {"bits": 0.002, "lanes": 0.12, "scalar": 0.0}
-_CASE = {"bits": 0.01, "lanes": 0.5, "scalar": 8.0}
+_NODE = {"bits": 0.002, "lanes": 0.12, "mixed": 0.6, "scalar": 0.0}
+_CASE = {"bits": 0.01, "lanes": 0.5, "mixed": 1.0, "scalar": 8.0}
 _LINKING = 8.0
 _EXPRESSIONS_IN_A_NODE = 4
 
@@ -60,7 +60,8 @@ class Tariff(Struct):
 def work_of(tariff: Tariff, member: Member, cases: int) -> int:
     """The work of making a candidate and scoring it on that many cases."""
     running = cases * (tariff.for_a_case + tariff.for_a_node * member.size)
-    return int(tariff.fixed + _LINKING * member.size + running) + _STEP * member.work
+    steps = member.work if cases else 0
+    return int(tariff.fixed + _LINKING * member.size + running) + _STEP * steps
 
 
 @kernel

@@ -14,11 +14,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import Enum, auto
 from functools import cache
 from typing import (
-    TYPE_CHECKING,
     Annotated,
     Any,
     ClassVar,
-    NamedTuple,
     Protocol,
     TypeAlias,
     TypeVar,
@@ -92,24 +90,75 @@ def hints_of(owner: Any) -> dict[str, Any]:
     return {name: hint for name, hint in hints.items() if get_origin(hint) is not ClassVar}
 
 
-class Field(NamedTuple):
-    hint: Any
-    kind: Kind
-    offset: int
+class Field:
+    """A field of a struct, and the descriptor through which Python reads and writes it."""
+
+    def __init__(self, struct: type[Struct], name: str, hint: Any) -> None:
+        layout = dtype_of(struct).fields
+        assert layout is not None
+        self.name, self.hint, self.kind, self.offset = name, hint, kind_of(hint), layout[name][1]
+        self._place = self.offset // 8
+        self._label = f"{struct.__name__}.{name}" if struct.layout is None else ""
+
+    def __get__(self, struct: Struct, _: object = None) -> Any:
+        word = struct._record_words[self._place]
+        return bool(word) if self.hint is bool else word
+
+    def __set__(self, struct: Struct, value: Any) -> None:
+        struct._record_words[self._place] = int(getattr(value, "address", value))
+
+
+class _RecordField(Field):
+    """A float or a tuple, which numpy converts."""
+
+    def __get__(self, struct: Struct, _: object = None) -> Any:
+        return struct._record[self.name].item()
+
+    def __set__(self, struct: Struct, value: Any) -> None:
+        struct._record[self.name] = value
+
+
+class _ArrayField(Field):
+    def __get__(self, struct: Struct, _: object = None) -> Any:
+        return struct._arrays.get(self.name)
+
+    def __set__(self, struct: Struct, value: Any) -> None:
+        struct._record_words[self._place] = to_word(value, self.hint, self._label)
+        struct._arrays[self.name] = value
+
+
+class _StructField(Field):
+    """Its struct is kept alive by address, since kernels move structs between fields."""
+
+    def __get__(self, struct: Struct, _: object = None) -> Any:
+        return _BY_ADDRESS.get(struct._record_words[self._place])
+
+    def __set__(self, struct: Struct, value: Any) -> None:
+        words, word = struct._record_words, to_word(value, self.hint, self._label)
+        if (old := words[self._place]) and words.tolist().count(old) == 1:  # no other field has it
+            struct._kept.pop(old, None)
+        struct._kept[word], words[self._place] = value, word
 
 
 @for_each_type
 def fields_of(struct: type[Struct]) -> dict[str, Field]:
-    layout = dtype_of(struct).fields
-    assert layout is not None
-    hints = hints_of(struct).items()
-    return {name: Field(hint, kind_of(hint), layout[name][1]) for name, hint in hints}
+    """A struct's fields, which the class gains on first use, when its annotations can be read."""
+    fields = {}
+    for name, hint in hints_of(struct).items():
+        kind = kind_of(hint)
+        descriptor = _RecordField if hint is float else _DESCRIPTORS.get(kind, Field)
+        fields[name] = descriptor(struct, name, hint)
+        setattr(struct, name, fields[name])
+    return fields
+
+
+_DESCRIPTORS = {Kind.TUPLE: _RecordField, Kind.ARRAY: _ArrayField, Kind.STRUCT: _StructField}
 
 
 @for_each_type
 def _struct_fields(struct: type[Struct]) -> list[tuple[str, int]]:
     fields = fields_of(struct).items()
-    return [(name, field.offset) for name, field in fields if field.kind is Kind.STRUCT]
+    return [(name, field.offset // 8) for name, field in fields if field.kind is Kind.STRUCT]
 
 
 @for_each_type
@@ -149,18 +198,19 @@ class Struct:
         _BY_ADDRESS[self.address] = self
         fields = fields_of(type(self))
         for name, value in values.items():
-            self._store(name, fields[name], value)
+            fields[name].__set__(self, value)
 
     @classmethod
     def array_of(cls, rows: Iterable[tuple[object, ...]]) -> NDArray[Any]:
         """The contents of an `Array` of this struct."""
         return np.array(list(rows), dtype_of(cls))
 
-    def parts(self) -> Iterator[Struct]:
+    def parts(self) -> list[Struct]:
         """This struct and all that hold its state."""
-        yield self
-        for _, part in self._members():
-            yield from part.parts()
+        parts = [self]
+        for part in parts:
+            parts += [member for _, member in part._members()]
+        return parts
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """The struct's state by dotted name, as views that hold until a kernel next runs."""
@@ -183,48 +233,9 @@ class Struct:
             part.restore(saved, f"{prefix}{name}.")
 
     def _members(self) -> Iterator[tuple[str, Struct]]:
-        for name, offset in _struct_fields(type(self)):
-            if (part := _BY_ADDRESS.get(self._record_words[offset // 8])) and part.is_state:
+        for name, place in _struct_fields(type(self)):
+            if (part := _BY_ADDRESS.get(self._record_words[place])) and part.is_state:
                 yield name, part
-
-    def _load(self, name: str, field: Field) -> Any:
-        if field.kind is Kind.ARRAY:
-            return self._arrays.get(name)
-        if field.hint is float or field.kind is Kind.TUPLE:
-            return self._record[name].item()
-        word = self._record_words[field.offset // 8]
-        if field.kind is Kind.STRUCT:
-            return _BY_ADDRESS.get(word)
-        return bool(word) if field.hint is bool else word
-
-    def _store(self, name: str, field: Field, value: Any) -> None:
-        if field.hint is float:
-            self._record[name] = value
-            return
-        words, place, word = self._record_words, field.offset // 8, value
-        if field.kind is not Kind.SCALAR:
-            label = f"{type(self).__name__}.{name}" if self.layout is None else ""
-            word = to_word(value, field.hint, label)
-        if field.kind is Kind.ARRAY:
-            self._arrays[name] = value
-        elif field.kind is Kind.STRUCT:  # kept by address, since kernels move them between fields
-            if words[place] and words.tolist().count(words[place]) == 1:  # no other field holds it
-                self._kept.pop(words[place], None)
-            self._kept[word] = value
-        words[place] = int(word)
-
-    if not TYPE_CHECKING:  # so that a misspelt field stays a type error
-
-        def __getattr__(self, name):
-            if field := fields_of(type(self)).get(name):
-                return self._load(name, field)
-            raise AttributeError(name)
-
-        def __setattr__(self, name, value):
-            if field := fields_of(type(self)).get(name):
-                self._store(name, field, value)
-            else:
-                super().__setattr__(name, value)
 
 
 def to_word(value: Any, hint: Any, name: str) -> Any:
@@ -234,8 +245,14 @@ def to_word(value: Any, hint: Any, name: str) -> Any:
     """
     if not isinstance(value, np.ndarray):
         return getattr(value, "address", value)
-    is_array = kind_of(hint) is Kind.ARRAY
-    element = element_of(hint) if is_array else hint
-    if value.dtype != dtype_of(element) or not value.flags.c_contiguous:
+    is_array, dtype = _held_by(hint)
+    if value.dtype != dtype or not value.flags.c_contiguous:
         raise TypeError(f"an array of {value.dtype} cannot stand for {hint}")
     return tagged(value, name) if is_array and name else value.ctypes.data
+
+
+@for_each_type
+def _held_by(hint: Any) -> tuple[bool, np.dtype[Any]]:
+    """Whether an array or a struct is the former, and the type of its records."""
+    is_array = kind_of(hint) is Kind.ARRAY
+    return is_array, dtype_of(element_of(hint) if is_array else hint)

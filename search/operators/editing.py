@@ -16,6 +16,7 @@ from ..settings.spec import Settings
 from ..trees.grammar import Grammar, Shape, TreeBuilder
 from ..trees.patterns import Matcher, is_forbidden
 from ..trees.pool import Pool, add, clear, enrol
+from ..trees.reach import keep_score_if_unreached
 from ..trees.space import Space
 from ..trees.tree import Tree, are_equal, branch, depth, height, program, size, write
 
@@ -128,7 +129,7 @@ def breed(
 ) -> None:
     """Add a child of the parent, and with `twins` and a crossover, one of the mate too.
 
-    A child that is the same as its parent keeps the parent's score. Only crossovers read the mate.
+    A child that must run as its parent did keeps its score. Only crossovers read the mate.
     """
     shop.parent = program(parents, parent)
     if editor.is_crossover:
@@ -140,6 +141,7 @@ def breed(
         whole = program(parents, parent)
         if changes and (editor.redraws or may_splice(shop, whole, cut, graft)):
             splice(children, whole, cut, graft)
+            keep_score_if_unreached(children, parents, parent, cut)
         else:
             add(children, parents, parent)
         parents, parent, cut, graft = mates, mate, graft, cut

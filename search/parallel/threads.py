@@ -200,9 +200,11 @@ def _add_segments(threads: ThreadPool, candidate: Member, index: int) -> None:
         candidate.hits += part.hits
         candidate.faults += part.faults
         candidate.work += part.work
+        candidate.unreached &= part.unreached
         candidate.cause = candidate.cause if candidate.cause else part.cause
     error = total / threads.divisor
     if not math.isfinite(error) or threads.slack == -math.inf:
         error = math.inf
     candidate.abandoned = error > request.bound
     candidate.error = math.inf if candidate.abandoned else error
+    candidate.unreached = 0 if candidate.abandoned else candidate.unreached

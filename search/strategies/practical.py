@@ -23,7 +23,7 @@ _PLAIN_PENALTY = 0.005
 """The share where there are no cases to overfit, and a short program is only nicer to read."""
 _WORK = 25 * SECOND
 _PASSES, _ROUNDS = 3_000, 5
-_SAMPLES = {"bits": 4096, "lanes": 1024, "scalar": 128}
+_SAMPLES = {"bits": 4096, "lanes": 1024, "mixed": 128, "scalar": 128}
 
 
 @dataclass(frozen=True)

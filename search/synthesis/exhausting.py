@@ -41,7 +41,7 @@ def exhaust(
     heap, language, ruled_out = rows.heap, rows.language, 0
     # A choice could have guarded a fault, and a loop might have ended with more steps.
     is_strict = not any(p.lazy for each in language.primitives for p in each.function.parameters)
-    faults_are_final = is_strict and language.problem.scorer.shape != "scalar"
+    faults_are_final = is_strict and language.problem.scorer.shape in ("bits", "lanes")
     costs = [each.cost for each in language.primitives]
     costs += (term.cost for term, _ in language.inputs + language.constants)
     arity = max((len(each.takes) for each in language.primitives), default=MOST_ARGUMENTS)

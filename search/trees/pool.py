@@ -49,6 +49,7 @@ class Member(Struct):
     cause: int
     abandoned: int
     work: int
+    unreached: int
 
 
 class Costs(Struct):
@@ -219,6 +220,7 @@ def enrol(pool: Pool, start: int) -> None:
         rebind(pool.scopes, pool.ops, pool.depths, pool.values, start, pool.used)
     member = pool.members[pool.count]
     member.start, member.size, member.hits = start, pool.used - start, UNSCORED
+    member.unreached = 0
     pool.count += 1
 
 
@@ -233,10 +235,11 @@ def move(pool: Pool, index: int, source: Pool, origin: int) -> None:
 
 @kernel
 def copy_score(pool: Pool, index: int, source: Pool, origin: int) -> None:
+    """Give a member the score of another program, which behaves as it does."""
     member = pool.members[index]
     start, size = member.start, member.size
     move(pool, index, source, origin)
-    member.start, member.size = start, size
+    member.start, member.size, member.unreached = start, size, 0
 
 
 @kernel

@@ -183,6 +183,14 @@ class Facts:
         is_plain = len(self.job.vocabulary.branches) == 1 and not self.lambdas
         return is_plain and bool(self.reentered_branches)
 
+    @cached_property
+    def notes_reach(self) -> bool:
+        """Whether a program may hold parts that never run, and whose size cannot change a score."""
+        may_skip = any(each.lazy for function in self.operations for each in function.parameters)
+        saves_every_node = self.reentered_branches and not self.saves_only_ancestors
+        is_scored = self.job.scoring and not (self.job.hosts or self.job.traced)
+        return bool((may_skip or self.job.vocabulary.adfs) and is_scored and not saves_every_node)
+
     def _cyclic_branches(self, *, through_self: bool) -> set[int]:
         vocabulary = self.job.vocabulary
         used: list[list[Function]] = [[] for _ in vocabulary.branches]

@@ -20,6 +20,7 @@ SCRATCH = np.dtype(
         ("registers", ADDRESS),  # REGISTERS
         ("nodes", ADDRESS),  # the linked program, as its `Layout` says
         ("roots", ADDRESS),  # the offset in `nodes` of each branch
+        ("constants", ADDRESS),  # where its constant subtrees start, until they have run
         ("outcomes", ADDRESS),  # OUTCOMES
         ("stack", ADDRESS),  # frames
         ("stack_end", ADDRESS),  # frames too, but no recursive call starts from here

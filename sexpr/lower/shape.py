@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from enum import StrEnum
 
-from ..builtins import Effect
+from ..builtins import Effect, Trait
 from ..typed import expressions as tree
 from ..typed.problem import CheckedProblem
-from ..types import ANY, BOOL, FLOAT, INT, NEVER, UNIT, Type, erase
+from ..types import ANY, BOOL, FLOAT, INT, NEVER, UNIT, Type, Vector, erase
 from .facts import Facts
 from .job import calling_job
 
 MAX_INLINED = 2_000
 """The most expressions that a body may come to in lanes, where every helper is inlined."""
+MAX_PASSES = 64
+"""The most passes of a loop in lanes."""
 MAX_ENUMERATED = 10_000
 
 _LANE_TYPES = (BOOL, INT, FLOAT, UNIT, NEVER)
@@ -20,6 +22,8 @@ _LANE_TYPES = (BOOL, INT, FLOAT, UNIT, NEVER)
 
 class Shape(StrEnum):
     SCALAR = "scalar"
+    MIXED = "mixed"
+    """In lanes, but a case at a time for a program that faults or makes a long loop."""
     LANES = "lanes"
     BITS = "bits"
 
@@ -27,6 +31,8 @@ class Shape(StrEnum):
 def choose_shape(facts: Facts) -> Shape:
     if why_scalar(facts):
         return Shape.SCALAR
+    if any(facts.find(tree.For)) or any(map(is_lookup, facts.find(tree.Apply))):
+        return Shape.MIXED
     functions = facts.reached_from(*facts.operations)
     types = {node.type for function in functions for node in facts.nodes(function)}
     types |= {parameter.type for function in functions for parameter in function.parameters}
@@ -55,8 +61,13 @@ def _obstacle_in(function: tree.Function, facts: Facts) -> str | None:
         return "may call itself"
     if facts.inlined_size[function] > MAX_INLINED:
         return "is too large"
+    tables: list[tree.Expression] = []
     for node in facts.nodes(function):
         match node:
+            case tree.For() if facts.job.scoring and _is_plain_loop(node, facts):
+                pass
+            case tree.Apply(arguments=[table, *_]) if facts.job.scoring and is_lookup(node):
+                tables.append(table)
             case tree.While() | tree.For():
                 return "has a loop"
             case tree.Recurse():
@@ -69,9 +80,28 @@ def _obstacle_in(function: tree.Function, facts: Facts) -> str | None:
                 return f"may evaluate `{variable.name}` more than once"
             case tree.Apply(builtin=builtin) if builtin.effects != Effect.NONE:
                 return f"uses `{builtin.name}` on {node.arguments[0].type}"
-    types = [node.type for node in facts.nodes(function)]
+    types = [node.type for node in facts.nodes(function) if node not in tables]
     types += [parameter.type for parameter in function.parameters]
     return next((f"works with {type_}" for type_ in types if type_ not in _LANE_TYPES), None)
+
+
+def is_lookup(node: tree.Apply) -> bool:
+    """Whether it gives an element or the length of a constant vector of numbers or Bools."""
+    match node.arguments:
+        case [tree.Literal(value=[_, *_], type=Vector(element=element)), *_]:
+            return Trait.INSPECTS in node.builtin.traits and element in (BOOL, INT, FLOAT)
+    return False
+
+
+def _is_plain_loop(loop: tree.For, facts: Facts) -> bool:
+    """Whether each pass runs to its end, in a known number of steps."""
+    inside = list(tree.walk(loop.body))
+    called = facts.reached_from(*(each.function for each in inside if isinstance(each, tree.Call)))
+    if any(
+        isinstance(each, tree.For | tree.Return | tree.Force | tree.RunBranch) for each in inside
+    ):
+        return False
+    return not (called and any(facts.find((tree.For, tree.RunBranch), *called)))
 
 
 def why_not_enumerable(problem: CheckedProblem) -> str | None:

@@ -44,7 +44,7 @@ class Tally:
 
     def begin(self) -> None:
         self.sums.value = self.state["total"] = 0.0
-        for name in ("hits", "faults", "cause", "abandoned", "work"):
+        for name in ("hits", "faults", "cause", "abandoned", "work", "unreached"):
             self.candidate[name] = 0
 
     def add(

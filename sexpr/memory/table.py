@@ -46,7 +46,8 @@ class Columns:
             raise ValueError(f"every column must have {self.count} values")
         block = BLOCK * WORD_BITS if packed else BLOCK
         last_block = self.count // block * block
-        tails = [_padded(array[last_block:], LANES) for array in self.arrays]
+        # The lanes past the end repeat the last case, so that they fault only if it does.
+        tails = [np.append(array[last_block:], array[-1:].repeat(LANES)) for array in self.arrays]
         bits = [_packed(array) for array in self.arrays] if packed else []
         directory = np.array(
             [
@@ -113,12 +114,6 @@ class Table(Columns):
         return table
 
 
-def _padded(array: NDArray[Any], extra: int) -> NDArray[Any]:
-    padded = np.zeros(len(array) + extra, array.dtype)
-    padded[: len(array)] = array
-    return padded
-
-
 def _packed(array: NDArray[Any]) -> NDArray[np.uint8]:
     bits = np.packbits(array if array.dtype == np.bool_ else np.zeros(0, bool), bitorder="little")
-    return _padded(bits, 8 * LANES)
+    return np.append(bits, np.zeros(8 * LANES, np.uint8))

@@ -19,23 +19,23 @@ def validate(notation: Notation, ops: ArrayLike, values: ArrayLike | None) -> tu
     if opcodes.dtype.kind not in "iu" or not np.can_cast(constants.dtype, VALUE):
         raise Error("opcodes and values must be integers; a Float's value is its bits")
 
-    vocabulary = notation.vocabulary
-    pending = [branch.sort for branch in reversed(vocabulary.branches)]
-    nodes, kept = opcodes.tolist(), np.zeros(opcodes.shape, VALUE)
+    symbols = notation.vocabulary.symbols
+    pending = [branch.sort for branch in reversed(notation.vocabulary.branches)]
+    nodes, given, kept = opcodes.tolist(), constants.ravel().tolist(), [0] * opcodes.size
     for index, op in enumerate(nodes):
-        if not 0 <= op < len(vocabulary.symbols):
+        if not 0 <= op < len(symbols):
             raise Error(f"node {index} has opcode {op}, which is not in the vocabulary")
         if not pending:
             raise Error(f"the program is complete before node {index}")
-        symbol = vocabulary.symbols[op]
+        symbol = symbols[op]
         if symbol.sort != pending.pop():
             raise Error(f"node {index}, `{symbol.name}`, does not fit its slot's type or branch")
-        pending += reversed(symbol.arguments)
+        pending += symbol.arguments[::-1]
         if symbol.kind is Kind.EPHEMERAL:
-            nodes[index], kept[index], _ = notation.canonical(op, int(constants[index]))
+            nodes[index], kept[index], _ = notation.canonical(op, int(given[index]))
         elif symbol.kind is Kind.VARIABLE:
-            kept[index] = constants[index]
+            kept[index] = int(given[index])
     if pending:
         raise Error(f"the program ends with {len(pending)} of its slots empty")
-    variables_of(notation, nodes, list(map(int, kept)))
-    return np.array(nodes, OPCODE).tobytes(), kept.tobytes()
+    variables_of(notation, nodes, kept)
+    return np.array(nodes, OPCODE).tobytes(), np.array(kept, VALUE).tobytes()

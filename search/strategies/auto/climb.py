@@ -30,6 +30,7 @@ from ...operators.soft_typing import SoftTypes, mismatches, soft_types_of
 from ...selection.masks import CaseMasks, note_member, select_by_masks
 from ...trees.grammar import add_random
 from ...trees.pool import Member, Pool, case_errors, clear, drop_last, have_equal_rows, put
+from ...trees.reach import keep_score_if_unreached
 from ...trees.seen import Seen, keep_if_new
 from ...trees.tree import Tree, branch, cost, cost_of, program
 from .goals import WHOLE, Goals, add_for_goal, may_edit, nth_branch
@@ -128,7 +129,7 @@ class Breeding(Struct):
 
 def _steps_for_a_case(problem: Problem) -> int:
     """Enough for a few passes over a case's data."""
-    if problem.calls_python or problem.scorer.shape != "scalar":
+    if problem.calls_python or problem.scorer.shape in ("bits", "lanes"):
         return 0
     return _STEPS_FOR_A_CASE + 2 * problem.cases.table.image.bytes // len(problem.cases)
 
@@ -208,6 +209,7 @@ def _add_child(breeding: Breeding, climb: Climb, trial: Trial) -> bool:
             if found > inherited and uniform(trial.rng) >= _MISMATCHES_KEPT:
                 drop_last(batch)
             elif keep_if_new(climb.seen, batch):
+                keep_score_if_unreached(batch, population, climb.parent, shop.cut)
                 return True
             else:
                 trial.discarded += 1

@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from functools import reduce
 
 from ...builtins import Overload
-from ...emit.code import Code
+from ...emit.code import Block, Code
 from ...emit.values import I1, I8, I64, IrType, Val, lanes_of
 from ...runtime.cells import ir_type
 from ...typed import expressions as tree
 from ...typed.expressions import Expression, Function, Variable
-from ...types import BOOL, NEVER, UNIT, Type
+from ...types import BOOL, INT, NEVER, UNIT, Type
+from ..shape import MAX_PASSES, is_lookup
+from .tables import Table
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,15 @@ class _Scope:
 
 
 class Body:
-    """Lowers pure bodies across lanes. `outside` gives inputs, outputs and `(program)`."""
+    """Lowers pure bodies across lanes. `outside` gives inputs, outputs and `(program)`.
 
-    def __init__(self, code: Code, lanes: Lanes, outside: Callable[[Expression], Val]) -> None:
-        self.code, self.lanes, self.outside = code, lanes, outside
+    Where a lane would fault or make a long loop, the code jumps to `unsure`.
+    """
+
+    def __init__(
+        self, code: Code, lanes: Lanes, outside: Callable[[Expression], Val], unsure: Block = None
+    ) -> None:
+        self.code, self.lanes, self.outside, self._unsure = code, lanes, outside, unsure
         self._chosen = ~self._nothing(BOOL)  # the lanes whose tests lead here
         self._running: list[_Scope] = []
 
@@ -120,6 +127,13 @@ class Body:
                 return self._cond(node, scope)
             case tree.Return():
                 self._return(node, scope)
+            case tree.For():
+                return self._for(node, scope)
+            case tree.Apply(arguments=[tree.Literal() as vector, *rest]) if is_lookup(node):
+                table = Table(self.code, vector, self.lanes.width, self._require)
+                indices = [self._lower(index, scope, INT) for index in rest]
+                found: Val = node.builtin.emit(None, table, *indices)
+                return found
             case tree.Apply(builtin=builtin):
                 values = [self._lower(argument, scope) for argument in node.arguments]
                 if all(argument.type != NEVER for argument in node.arguments):
@@ -129,6 +143,31 @@ class Body:
             case _:
                 return self.outside(node)
         return None
+
+    def _require(self, condition: Val) -> None:
+        self.code.jump_if((self._active() & ~condition).mask().ne(0), self._unsure, likely=False)
+
+    def _for(self, node: tree.For, scope: _Scope) -> Val:
+        """Loop until every lane is done. Those that are done first are masked out."""
+        code, outer = self.code, self._chosen
+        start, below = (self._lower(bound, scope, INT) for bound in (node.start, node.below))
+        self._require((start >= below) | (below - start).below(MAX_PASSES + 1))
+        counter, total = code.variable(start), code.variable(self._nothing(node.type))
+        carried = {each: code.variable(scope.values[each]) for each in _set_by(node.body)}
+        with code.loop() as done:
+            scope.values |= {each: place.value for each, place in carried.items()}
+            scope.values[node.counter] = counter.value
+            self._chosen = outer & (counter.value < below)
+            active = self._active()
+            code.jump_if(active.mask().eq(0), done)
+            term = self._lower(node.body, scope, node.type)
+            total.value = active.select(total.value + term, total.value)
+            counter.value += active.to(I64)
+            for each, place in carried.items():
+                place.value = scope.values[each]
+        scope.values |= {each: place.value for each, place in carried.items()}
+        self._chosen = outer
+        return total.value
 
     def _return(self, node: tree.Return, scope: _Scope) -> None:
         value = self._lower(node.value, scope, scope.function.result)
@@ -157,3 +196,11 @@ class Body:
         for holds, value in reversed(arms):
             result = holds.select(value, result)
         return result
+
+
+def _set_by(body: Expression) -> list[Variable]:
+    """The variables from outside a body that it assigns."""
+    nodes = list(tree.walk(body))
+    own = {variable for let in nodes if isinstance(let, tree.Let) for variable, _ in let.bindings}
+    assigned = (node.variable for node in nodes if isinstance(node, tree.Assign))
+    return [variable for variable in dict.fromkeys(assigned) if variable not in own]

@@ -15,6 +15,7 @@ from ..facts import Facts
 from ..request import Request
 from ..scalar.driver import scalar_regions, write_score_candidate
 from ..scratch import Demand, Regions
+from ..shape import Shape, choose_shape
 from ..tally import Tally, tally_regions
 from .body import Lanes
 from .harness import Results
@@ -47,6 +48,8 @@ class _Driver:
         """The regions of the scalar machine, if there is need of one."""
         self.first, self.linked = code.variable(0), code.variable(0)
         """The first of the candidates that are linked together, and how many they are."""
+        self.shares_from = code.variable(0)
+        """Candidates before this one are linked alone, since one of them cannot run in lanes."""
         self.pointed_at = code.variable(-1)
         """The case at which the addresses of the inputs start."""
 
@@ -60,6 +63,9 @@ class _Driver:
             self._score(unsure)
             code.jump(scored)
             code.move_to(unsure)
+            with code.when(self.linked.value > 1):
+                self.shares_from.value, self.linked.value = self.first.value + self.linked.value, 0
+                code.jump(scored)
             self._score_case_by_case()
             code.enter(scored)
             self.first.value += self.linked.value
@@ -82,7 +88,7 @@ class _Driver:
             least = batch.select(_WORDS_TO_SHARE_A_BATCH, _WORDS_TO_SHARE_ALONE)
             pays = self._words(request["below"] - request["first"]) >= least
             within_steps = self._adf_calls_allowed(request["largest"].min(MAX_INSTRUCTIONS)) >= 0
-            with code.when(pays & within_steps):
+            with code.when(pays & within_steps & (self.first.value >= self.shares_from.value)):
                 link_shared = write_link_shared(module, self.instructions)
                 self.linked.value = code.call(link_shared, request.address, self.first.value)
         with code.when(self.linked.value.eq(0)):
@@ -96,7 +102,7 @@ class _Driver:
             yield index, Tally(self.job, self.request, index, place) if self.job.scoring else None
 
     def _score(self, unsure: Block) -> None:
-        """Score the linked candidates, or jump to `unsure` if one might run out of steps."""
+        """Score the linked candidates, or jump to `unsure` if one might fault."""
         code, request = self.code, self.request
         calls = self._adf_calls_allowed(request.candidate(self.first.value)["size"])
         code.jump_if(calls < 0, unsure, likely=False)
@@ -134,7 +140,7 @@ class _Driver:
             last_first = [run_branch() for _ in self.job.vocabulary.results]
             code_bytes = following.value.to(I64) - begun.to(I64)
             request.poll((code_bytes * words) >> 6)
-            results = Results(self.instructions, request, start, count, last_first[::-1])
+            results = Results(self.instructions, request, start, count, last_first[::-1], unsure)
             results.write_outputs(index)
             if tally:
                 with code.when(tally.candidate["abandoned"].eq(0)):
@@ -154,7 +160,7 @@ class _Driver:
         self.pointed_at.value = start
 
     def _score_case_by_case(self) -> None:
-        if self.steps.matters:
+        if self.steps.matters or choose_shape(self.instructions.facts) is Shape.MIXED:
             score, frame_bytes = write_score_candidate(self.code.module, self.instructions.facts)
             self.regions = scalar_regions(self.instructions.facts, frame_bytes)
             status = self.code.call(score, self.request.address, self.first.value)

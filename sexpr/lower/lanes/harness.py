@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from ...abi import LANES
+from ...emit.code import Block
 from ...emit.values import F64, I1, I8, I64, PTR, Val, lanes_of
 from ...runtime import nearness
 from ...runtime.cells import ir_type
@@ -30,11 +31,12 @@ class Results:
         start: Val,
         count: Val,
         results: Sequence[Val],
+        unsure: Block,
     ) -> None:
         self.job, self.facts = instructions.job, instructions.facts
         self.packed = instructions.lanes.packed
         self.code, self.request = request.code, request
-        self.start, self.count, self.results = start, count, results
+        self.start, self.count, self.results, self.unsure = start, count, results, unsure
 
     def write_outputs(self, candidate: Val) -> None:
         types = [ir_type(erase(type_)) for type_ in self.job.vocabulary.result_types]
@@ -83,7 +85,7 @@ class Results:
     def _errors_at(self, columns: Mapping[tree.Variable, Val], offset: Val) -> Val:
         """Lower the error form for LANES cases."""
         outside = partial(self._outside, columns, offset)
-        return Body(self.code, Lanes(LANES), outside).function(self.job.harness, {})
+        return Body(self.code, Lanes(LANES), outside, self.unsure).function(self.job.harness, {})
 
     def _credits_at(self, columns: Mapping[tree.Variable, Val], offset: Val) -> Val:
         """What the nearness of the results takes off the errors of LANES cases."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ...emit.code import Code, IrFunction, Module, Struct
-from ...emit.values import I64, PTR, VOID, Val
+from ...emit.values import I1, I64, PTR, Val
 from ...runtime.context import cancelled
 from ...typed import expressions as tree
 from ...typed.expressions import Function
@@ -22,7 +22,8 @@ _MOST_INLINED = 64
 def write_run(module: Module, instructions: InstructionSet) -> IrFunction:
     """`run(request, instruction, words, calls)` gives the STOP that it reaches.
 
-    It gives null if it is cancelled, or makes more calls of ADFs than `calls`.
+    It gives null if it is cancelled, makes more calls of ADFs than `calls`, or has a lane that
+    would fault or make a long loop.
     """
     with Code(module, "run", PTR, [PTR, PTR, I64, I64], "noinline") as code:
         _Interpreter(code, instructions).write()
@@ -38,6 +39,7 @@ class _Step:
         self.code, self.instructions, self.lanes = code, instructions, instructions.lanes
         self.addresses, self.words = addresses, words
         self.instruction = Struct(instruction, instructions.layout)
+        self.unsure = code.block()
 
     def address(self, operand: Val | int) -> Val:
         return self.addresses.item(self.code.constant(operand).to(I64), PTR)
@@ -75,7 +77,7 @@ class _Step:
                 parameter: lanes.load(source.at(word, I64), parameter.type)
                 for parameter, source in sources.items()
             }
-            return Body(self.code, lanes, read_input).function(operation, arguments)
+            return Body(self.code, lanes, read_input, self.unsure).function(operation, arguments)
 
         self.write(compute)
 
@@ -101,6 +103,8 @@ class _Interpreter:
             code.move_to(blocks[number])
             handle()
             code.jump(self.dispatch)
+        code.move_to(step.unsure)
+        code.give(code.zero(PTR))
 
     def _handlers(self) -> dict[int, Callable[[], None]]:
         """For each handler that this job can need, the function that writes it."""
@@ -124,17 +128,20 @@ class _Interpreter:
         elif number < _MOST_INLINED:
             step.operate(operation)
         else:
-            with Code(module, f"handler{number}", VOID, [PTR, PTR, I64], "noinline") as code:
-                _Step(code, self.instructions, *code.arguments).operate(operation)
-                code.give()
-            self.code.call(code.function, step.addresses, step.instruction.address, step.words)
+            with Code(module, f"handler{number}", I1, [PTR, PTR, I64], "noinline") as code:
+                outlined = _Step(code, self.instructions, *code.arguments)
+                outlined.operate(operation)
+                code.give(False)
+                code.move_to(outlined.unsure)
+                code.give(True)
+            arguments = step.addresses, step.instruction.address, step.words
+            self.code.jump_if(self.code.call(code.function, *arguments), step.unsure, likely=False)
 
     def _call(self, branch: int) -> None:
         step = self.step
         self.calls_left.value -= 1
         must_stop = cancelled(self.request, step.words * 4) | (self.calls_left.value < 0)
-        with self.code.when(must_stop, likely=False):
-            self.code.give(self.code.zero(PTR))
+        self.code.jump_if(must_stop, step.unsure, likely=False)
         parameters = self.instructions.job.vocabulary.branches[branch].parameters
         for position, parameter in enumerate(parameters):
             place = step.addresses.at(self.instructions.operands[parameter], PTR)

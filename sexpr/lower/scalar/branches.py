@@ -71,6 +71,7 @@ def _run(
     kept = {variable: machine.code.variable(machine.cell(variable).value) for variable in bindings}
     for variable, value in bindings.items():
         machine.bind(variable, value)
+    machine.note_reached(_root(machine, branch))
     entry = nodes[_root(machine, branch)]["entry"]
     control.call(after_branch(branch), [*live, *kept.values()], lambda: control.go(entry))
     result = nodes.value(nodes[_root(machine, branch)]["source"].to(I64), type_).value

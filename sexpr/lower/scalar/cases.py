@@ -25,11 +25,12 @@ from ...types.layout import HEADER
 from ..facts import Facts
 from .applying import write_application
 from .body import Bodies
-from .control import Handlers
+from .control import AFTER_CONSTANTS, Handlers
 from .dead_code import invariant_leaf
+from .link import hoists_constants
 from .machine import Machine
 from .memoize import Answers, memoize
-from .nodes import PASS, cell_offset
+from .nodes import NOTHING, PASS, cell_offset
 
 OUTCOMES = np.dtype(
     [("errors", np.float64, LANES), ("causes", np.int64, LANES), ("credits", np.float64, LANES)]
@@ -74,6 +75,9 @@ def _write_case_loop(machine: Machine, bodies: Bodies, start: Val, count: Val) -
         with code.when(machine.request["application"].ne(0)):
             row_faulted = write_application(machine, application, partial(_bind_inputs, machine))
 
+    if hoists_constants(machine.facts):
+        _run_constants(machine)
+
     def conclude(error: Val | float, cause: Val | int) -> None:
         outcomes = scratch.record("outcomes", OUTCOMES)
         outcomes.field("errors", machine.case.value - start).value = error
@@ -109,6 +113,16 @@ def _write_case_loop(machine: Machine, bodies: Bodies, start: Val, count: Val) -
     candidate["work"] += machine.work.value
     candidate["abandoned"] = (machine.work.value > spare).to(I64)
     code.give(Status.DONE)
+
+
+def _run_constants(machine: Machine) -> None:
+    """Work out the program's constant subtrees, unless that was done for earlier cases."""
+    control, scratch = machine.control, machine.request.scratch
+    entry = scratch.pointer("constants").load(I64)
+    with machine.code.when(entry.ne(NOTHING)):
+        scratch.pointer("constants").store(entry.like(NOTHING))
+        control.top.value = scratch.pointer("stack")
+        control.call(AFTER_CONSTANTS, [], lambda: control.go(entry))
 
 
 def _credit(machine: Machine) -> Val:

@@ -10,6 +10,9 @@ from ...runtime.cells import byte_size
 from ...typed.expressions import Function
 from .nodes import PASS, handler_of, node_of
 
+AFTER_CONSTANTS = ("constants",)
+"""The callee and handler by which the thread of a program's constant subtrees returns."""
+
 
 class Handlers:
     """The numbers that linker and machine agree on, for functions and for places to return to."""

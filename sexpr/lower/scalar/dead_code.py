@@ -2,7 +2,7 @@
 
 Under dynamic typing much of an evolved program is dead: an argument can never have the type that
 its primitive wants, so the node gives nil whatever happens. The linker sees this by passing up a
-*summary* of each subtree: a bit for each tag that its value may have, and IMPURE.
+*summary* of each subtree: a bit for each tag that its value may have, IMPURE and VARIES.
 """
 
 from __future__ import annotations
@@ -17,10 +17,12 @@ from ...typed.expressions import Expression, Function, Role, Variable
 from ...types import ANY, BOOL, NEVER, UNIT, Type
 from ...types.layout import NIL_TAG, TRUE_TAG
 
-_LAST_TAG = 29  # deeply nested vectors share its bit
+_LAST_TAG = 28  # deeply nested vectors share its bit
 
 IMPURE = 1 << (_LAST_TAG + 1)
 """The bit for a subtree that may do more than give a value: change something, fault or step."""
+VARIES = IMPURE << 1
+"""The bit for a subtree that reads a variable, and so may not give the same value each time."""
 NIL = 1 << NIL_TAG
 _EVERY_TAG = IMPURE - 1
 
@@ -40,7 +42,22 @@ def summary(operation: Function) -> int:
     returned = [node.value for node in tree.walk(operation.body) if isinstance(node, tree.Return)]
     endings = [last for each in (operation.body, *returned) for last in _last_in(each)]
     types = [(last.value if isinstance(last, tree.Box) else last).type for last in endings]
-    return reduce(or_, map(tags_of, types)) | (0 if _is_pure(operation) else IMPURE)
+    tags = reduce(or_, map(tags_of, types))
+    return tags | (0 if _is_pure(operation) else IMPURE) | (VARIES if _varies(operation) else 0)
+
+
+def _varies(operation: Function) -> bool:
+    return any(
+        isinstance(node, tree.BoundValue)
+        or (isinstance(node, tree.Read) and node.variable.role is not Role.LOCAL)
+        for node in tree.walk(operation.body)
+    )
+
+
+def has_constant_subtrees(operations: list[Function]) -> bool:
+    """Whether a program can hold a node with children that always gives the same value."""
+    constant = [each for each in operations if not summary(each) & (IMPURE | VARIES)]
+    return len({bool(each.parameters) for each in constant}) == 2
 
 
 def required_types(operation: Function) -> dict[Variable, Type]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...abi import APPLICATION, LANES, Status
+from ...abi import APPLICATION, LANES, WORD_BITS, Status
 from ...builtins import Effect
 from ...emit.code import Code, IrFunction, Module
 from ...emit.values import F64, I64, PTR, Val, lanes_of
@@ -20,7 +20,7 @@ from .cases import OUTCOMES, write_run_cases
 from .control import Handlers
 from .link import write_link
 from .memoize import Answers
-from .nodes import Layout
+from .nodes import Layout, Nodes
 
 MAX_STACK_BYTES = 2**28
 """Recursion whose frames need more than this is a memory fault."""
@@ -52,6 +52,8 @@ def write_score_candidate(module: Module, facts: Facts) -> tuple[IrFunction, int
         code.call(link, request.address, index)
         if facts.job.scoring:
             _score(facts.job, request, index, run_cases)
+            if facts.notes_reach:
+                _report_unreached(Layout(facts), request, index)
         else:
             _run_until_fault(request, index, run_cases)
         code.give(Status.DONE)
@@ -95,6 +97,22 @@ def _score(job: Job, request: Request, index: Val, run_cases: IrFunction) -> Non
     tally.finish()
 
 
+def _report_unreached(layout: Layout, request: Request, index: Val) -> None:
+    """Visit the nodes in order, but for the branches and lazy arguments that no case ran."""
+    code, candidate, stride = request.code, request.candidate(index), layout.record.itemsize
+    nodes, length = Nodes(layout, request.scratch.pointer("nodes")), candidate["size"] * stride
+    place, reached = code.variable(0), code.variable(0)
+    with code.when(candidate["abandoned"].eq(0)):
+        with code.loop() as done:
+            node = nodes[place.value + layout.first_node]
+            was_reached = node["was_reached"].to(I64)
+            reached.value |= was_reached << place.value * WORD_BITS / length
+            past = node["end"].to(I64) - layout.first_node
+            place.value = was_reached.ne(0).select(place.value + stride, past)
+            code.jump_if(place.value >= length, done)
+        candidate["unreached"] = ~reached.value
+
+
 def _run_until_fault(request: Request, index: Val, run_cases: IrFunction) -> None:
     code, candidate = request.code, request.candidate(index)
     with code.count(request["first"], request["below"]) as case:
@@ -132,6 +150,7 @@ def scalar_regions(facts: Facts, frame_bytes: int) -> Regions:
         "registers": lambda _: REGISTERS.itemsize,
         "nodes": lambda demand: layout.bytes_for(demand.largest),
         "roots": lambda _: 8 * len(job.vocabulary.branches),
+        "constants": lambda _: 8,
         "answers": lambda _: answer_bytes,
         "columns": lambda demand: demand.largest * LEAF.itemsize * job.applies,
         "outcomes": lambda _: OUTCOMES.itemsize,

@@ -4,7 +4,8 @@
 
 Eager arguments run left to right and then their parent. A lazy argument starts when its parent
 says, and ends by returning to it. Left out of the thread are leaves that cannot change, nodes that
-only put their arguments in order, and dead nodes, which can only give nil.
+only put their arguments in order, and dead nodes, which can only give nil. Subtrees of
+constants have a thread of their own, which runs once, before the first case.
 """
 
 from __future__ import annotations
@@ -26,12 +27,14 @@ from ...types import STRING, Type
 from ..facts import Facts
 from ..request import Request
 from .applying import APPLIED
-from .control import Handlers, after_branch
+from .control import AFTER_CONSTANTS, Handlers, after_branch
 from .dead_code import (
     IMPURE,
     NIL,
+    VARIES,
     does_nothing,
     forced_last,
+    has_constant_subtrees,
     invariant_leaf,
     required_types,
     summary,
@@ -67,6 +70,9 @@ class _Linker:
         self.program = self.request.program(code.arguments[1])
         self.layout, self.traced = Layout(facts), facts.job.traced
         self.nodes = Nodes(self.layout, self.request.scratch.pointer("nodes"))
+        self.hoists = hoists_constants(facts)
+        self.last_constant = code.variable(self.request.scratch.pointer("constants"))
+        """The address of the `next` of the last constant subtree, or of their thread's entry."""
 
     def link(self) -> None:
         if self.facts.lambdas:
@@ -74,6 +80,9 @@ class _Linker:
         if self.facts.operations:
             self._link_nodes()
             self._link_roots()
+        if self.hoists:
+            end = target(self.handlers[AFTER_CONSTANTS], self.code.constant(0))
+            self.last_constant.value.store(end)
         if self.facts.lambdas or any(map(_may_be_skipped, self.facts.operations)):
             self._inherit()
 
@@ -93,6 +102,7 @@ class _Linker:
         symbols = self._symbol_table(cases)
         with code.count(self.program.size - 1, -1, -1) as index:
             symbol, offset = symbols.at(self.program.op(index)), self._offset(index)
+            self.nodes[offset]["was_reached"] = 1
             blocks, linked = [code.block() for _ in range(len(kinds) + 1)], code.block()
             code.switch(symbol["case"], dict(enumerate(blocks)))
             for operation, block in zip([None, *kinds.values()], blocks, strict=True):
@@ -117,7 +127,7 @@ class _Linker:
             return tree.BoundValue if isinstance(leaf, tree.BoundValue) else operation
         if _may_be_skipped(operation):
             return operation
-        parameters = ((each.lazy, bool(each.takes)) for each in operation.parameters)
+        parameters = (each.lazy for each in operation.parameters)
         return operation in self.facts.lambdas, *parameters
 
     def _constant(self, word: Val, type_: Type) -> Val:
@@ -142,7 +152,7 @@ class _Linker:
             if isinstance(leaf, tree.Literal):
                 cell = self.literals.cell(leaf.value, leaf.type)
             source = self.layout.cells[leaf.variable] if isinstance(leaf, tree.Read) else -1
-            known, handler = tags_of(leaf.type) if leaf else summary(symbol.function), 0
+            known, handler = summary(symbol.function), 0
             if not leaf and symbol.function not in self.facts.lambdas:
                 handler = self.handlers.first_of(self.facts.runs_as[symbol.function])
             numbers = cases.get(symbol.function, 0), source, known, handler
@@ -174,8 +184,9 @@ class _Linker:
         children: dict[Variable, Struct] = {}
         for index, parameter in enumerate(operation.parameters):
             children[parameter] = self.nodes[end]
-            if parameter.takes:
-                node.field("lambdas", index).value = end.to(I32)
+            if parameter.lazy:
+                node.field("lazy", index).value = end.to(I32)
+                children[parameter]["was_reached"] = 0
             end = children[parameter]["end"].to(I64)
         if self.facts.saves_only_ancestors:
             node["parent"] = NIL_CELL  # until its parent is linked, if it has one
@@ -189,17 +200,29 @@ class _Linker:
         known = dead.select(self.code.constant(NIL, I32), symbol["summary"])
         for index, (parameter, child) in reversed(list(enumerate(children.items()))):
             node.field("sources", index).value = child["source"]
+            self._hoist_if_constant(child)
             if parameter.lazy:
                 start = self._link_lazy(operation, index, child, offset, handler)
                 node.field("entries", index).value = start
             else:
                 impure = child["summary"] & IMPURE
-                child["next"], known = entry, known | impure
+                child["next"], known = entry, known | child["summary"] & (IMPURE | VARIES)
                 entry = (skipped & impure.eq(0)).select(
                     entry, _unless_nothing(child["entry"], entry)
                 )
         node["source"], node["summary"] = dead.select(NIL_CELL, offset).to(I32), known
         node["end"], node["entry"] = end.to(I32), entry
+
+    def _hoist_if_constant(self, child: Struct) -> None:
+        """Move it to the thread of constants. In an application, no leaf is known to be one."""
+        if not self.hoists:
+            return
+        is_constant = (child["summary"] & (IMPURE | VARIES)).eq(0) & self.request["application"].eq(
+            0
+        )
+        with self.code.when(is_constant & handler_of(child["entry"]).ne(NOTHING)):
+            self.last_constant.value.store(child["entry"])
+            self.last_constant.value, child["entry"] = child.field("next").address, NOTHING
 
     def _is_dead(self, operation: Function, children: dict[Variable, Struct]) -> Val:
         dead = self.code.constant(False, I1)
@@ -234,6 +257,7 @@ class _Linker:
 
     def _link_root(self, offset: Val, caller: Hashable) -> None:
         root = self.nodes[offset]
+        root["was_reached"] = 0
         root["next"] = back = target(self.handlers[caller], offset)
         root["entry"] = _unless_nothing(root["entry"], back)
 
@@ -243,6 +267,10 @@ class _Linker:
             node = self.nodes[self._offset(index)]
             own, parent = node["next"], self.nodes[node_of(node["next"])]
             node["next"] = _unless_nothing(own, parent["next"])
+
+
+def hoists_constants(facts: Facts) -> bool:
+    return not facts.job.traced and has_constant_subtrees(facts.operations)
 
 
 def _may_be_skipped(operation: Function) -> bool:

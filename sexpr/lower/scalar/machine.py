@@ -81,11 +81,16 @@ class Machine:
 
     def bind_lambda(self, operation: Function, parameter: Variable, values: list[Val]) -> None:
         """Set the variables of the lambda that the running node has for this parameter."""
-        node = self.nodes[self.control.node.value]
-        offset = node.field("lambdas", operation.parameters.index(parameter)).value.to(I64)
+        offset = self.nodes.lazy_argument(
+            self.control.node.value, operation.parameters.index(parameter)
+        )
         for place, (value, type_) in enumerate(zip(values, parameter.takes, strict=True)):
             cell = self.nodes.cell(offset + self.nodes.layout.variable(place))
             cell.value = cells.box(self.code, value, type_)
+
+    def note_reached(self, offset: Val) -> None:
+        if self.facts.notes_reach:
+            self.nodes[offset]["was_reached"] = 1
 
     def within_routine(self, code: Code, context: Context) -> Machine:
         """The machine as a native function sees it, which may use only its code and context."""

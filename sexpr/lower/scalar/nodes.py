@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from ...emit.code import Struct, Var
-from ...emit.values import I32, Operand, Val
+from ...emit.values import I32, I64, Operand, Val
 from ...errors import Error
 from ...runtime.cells import CELL_TYPE, ir_type
 from ...typed.expressions import Lambda, Role
@@ -53,10 +53,6 @@ class Layout:
         lambdas = [each.body for each in facts.lambdas if isinstance(each.body, Lambda)]
         self.most_bound = max((len(each.parameters) for each in lambdas), default=0)
         """The most variables that a lambda of a program has."""
-        for_lambdas = [
-            ("bound", np.int64, (2 * self.most_bound,)),  # a lambda's variables, in cells
-            ("lambdas", np.int32, (arity,)),  # the offset of each argument that is one
-        ]
         self.record = np.dtype(
             [
                 ("cell", np.int64, 2),  # the node's value, once it has run
@@ -67,9 +63,11 @@ class Layout:
                 ("source", np.int32),
                 ("end", np.int32),
                 ("summary", np.int32),
+                ("was_reached", np.int32),  # 0 for a branch or lazy argument that has yet to run
                 ("entry", np.int64),
+                ("lazy", np.int32, (arity,)),  # the offset of each lazy argument
                 *([("parent", np.int64)] if facts.saves_only_ancestors else ()),
-                *(for_lambdas if facts.lambdas else ()),
+                ("bound", np.int64, (2 * self.most_bound,)),  # a lambda's variables, in cells
             ],
             align=True,
         )
@@ -105,6 +103,10 @@ class Nodes:
 
     def value(self, offset: Operand, type_: Type) -> Var:
         return Var(self.base.at(offset), ir_type(type_))
+
+    def lazy_argument(self, node: Val, index: int) -> Val:
+        """The offset of a node's argument, which must be a lazy one."""
+        return self[node].field("lazy", index).value.to(I64)
 
     def cell(self, offset: Operand) -> Var:
         return Var(self.base.at(offset), CELL_TYPE)

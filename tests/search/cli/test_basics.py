@@ -24,13 +24,14 @@ def test_list(sexpr):
 def test_check_describes_a_problem(sexpr):
     Path("p.sexp").write_text("""
         (input |[red]x| Int) (output y Int 1) (use Int +) (cases (rows (1) (2)))
-        (primitive (halve (a Float)) Float a) (primitive (count) Int (sum (k 0 3) k))""")
+        (primitive (halve (a Float)) Float a) (primitive (count) Int (sum (k 0 3) (sum (j 0 k) j)))""")
     code, out, _ = sexpr("check", "p.sexp")
     assert code == 0
     assert {"Int Int -> Int +", "cases 2 cases of [red]x y"} <= set(lines(out))
     assert "a case at a time, because `count` has a loop" in out
     assert "no program can use halve" in out
     assert "in lanes" in sexpr("check", "quartic").out
+    assert "in lanes, but for programs that fault" in sexpr("check", "trading").out
 
 
 def test_check_reports_every_mistake(sexpr):

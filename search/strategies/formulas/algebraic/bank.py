@@ -217,24 +217,39 @@ class Enumeration:
         return np.asarray(1.0 / np.ptp(self._values[b], axis=1))
 
     def _produce(self, productions: list[_Production], cost: int) -> Iterator[bool]:
-        """Make the terms of one cost or, if they are too many, a like share of each kind."""
+        """Make the terms of one cost, and keep them a chunk at a time."""
+        made: list[tuple[NDArray[np.void], Reals]] = []
+        count = 0
+        for production, a, b in self._operands(productions):
+            made.append(self._make(production, a, b, cost))
+            count += len(a)
+            if count >= min(_CHUNK // self._bank.rows, len(self._recipes) - self._count):
+                self._keep(*map(np.concatenate, zip(*made, strict=True)))
+                made, count = [], 0
+                if self._count == len(self._recipes):
+                    return
+                yield True
+        if made:
+            self._keep(*map(np.concatenate, zip(*made, strict=True)))
+
+    def _operands(
+        self, productions: list[_Production]
+    ) -> Iterator[tuple[_Production, Indices, Indices]]:
+        """The pairs of terms for each production or, if they are too many, a like share of each."""
         totals = [len(each.firsts) * len(each.seconds) for each in productions]
         share = min(1.0, 1.5 * (len(self._recipes) - self._count) / max(sum(totals), 1))
         at_once = _CHUNK // self._bank.rows
         for production, total in zip(productions, totals, strict=True):
             wanted = math.ceil(share * total)
             for start in range(0, wanted, at_once):
-                if self._count == len(self._recipes):
-                    return
                 pairs = np.arange(start, min(start + at_once, wanted)) * _STRIDE % total
                 firsts, seconds = np.divmod(pairs, len(production.seconds))
-                with np.errstate(all="ignore"):
-                    self._make(
-                        production, production.firsts[firsts], production.seconds[seconds], cost
-                    )
-                yield True
+                yield production, production.firsts[firsts], production.seconds[seconds]
 
-    def _make(self, production: _Production, a: Indices, b: Indices, cost: int) -> None:
+    @np.errstate(all="ignore")
+    def _make(
+        self, production: _Production, a: Indices, b: Indices, cost: int
+    ) -> tuple[NDArray[np.void], Reals]:
         kind, _, _, number, symbol, unit = production
         recipes = np.zeros(len(a), self._recipes.dtype)
         numbers = number * unit(a, b) if unit else np.full(len(a), number)
@@ -255,7 +270,7 @@ class Enumeration:
             values[steepness > _ROUGHEST] = math.nan
         recipes["kind"], recipes["symbol"], recipes["cost"] = kind, symbol, cost
         recipes["a"], recipes["b"], recipes["number"] = a, b, numbers
-        self._keep(recipes, values)
+        return recipes, values
 
     @np.errstate(all="ignore")
     def _keep(self, recipes: NDArray[np.void], values: Reals) -> None:
@@ -275,8 +290,8 @@ class Enumeration:
         self._recipes[terms], self._values[terms] = recipes[kept], values
         self._count += len(kept)
         self._bank.addends.extend(terms, values / sizes[kept, None])
-        if len(kept) and recipes["kind"][0] != TERM:
-            logs = logarithms(values)
+        if (is_factor := recipes["kind"][kept] != TERM).any():
+            terms, logs = terms[is_factor], logarithms(values[is_factor])
             logs -= logs[:, :1]
             is_finite = np.abs(logs).max(axis=1) < 1e3
             self._bank.factors.extend(terms[is_finite], logs[is_finite])

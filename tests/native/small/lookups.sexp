@@ -1,0 +1,21 @@
+;; Tables and loops in lanes, in primitives and in the error form. Some programs fault or loop long.
+(define heights [3.5 -1.0 0.25 8.0 2.0 1e300 0.0 4.5])
+(define marks [true false false true])
+(input n Int)
+(define (height (k Int)) Float
+  (unless (index? heights k) (return 0.5))
+  (ref heights k))
+(primitive (marked? (k Int)) Bool (ref marks k))
+(primitive (window (span Int)) Float (sum (k 0 span) (height (- n k))))
+(primitive (power (base Float) (times Int)) Float
+  (let ((product 1.0))
+    (when (> base 0.0)
+      (for (k 0 times) (set! product (* product base))))
+    product))
+(use Float + if)
+(use Int + -)
+(literals Int 0 1 2 63 64)
+(main Float)
+(cases (sample 21 :seed 1 (n (uniform 0 7))))
+(error (abs (- (program) (ref heights (+ n 1)))))
+(scoring :fault 99.0)
