@@ -80,7 +80,7 @@ class Log(Struct):
         )
 
     def history(self, population: Pool, best: Pool, processed: int) -> History:
-        _note_present(self, population, best, processed)
+        note_present(self, population, best, processed)
         rows = np.asarray(self.rows)[self.moments.slots_until(processed)]
         columns = {name: rows[name].copy() for name in hints_of(Row)}
         slots = self.censuses.slots_until(self.generations - 1) if self.generations else []
@@ -106,7 +106,7 @@ def note(log: Log, population: Pool, best: Pool, processed: int) -> None:
 
 
 @kernel
-def _note_present(log: Log, population: Pool, best: Pool, processed: int) -> None:
+def note_present(log: Log, population: Pool, best: Pool, processed: int) -> None:
     _describe(log, ROWS, population, best, processed)
     _take_census(log, CENSUSES, population)
 

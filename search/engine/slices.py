@@ -9,9 +9,15 @@ from time import perf_counter
 from sexpr.abi import Status
 
 from ..settings.spec import MOST
+from ..trees.space import load
+from .archive import keep_if_better
 from .evaluator import NEEDS_FRESH, NEEDS_SAMPLE, PAUSED, Evaluator, Session
+from .log import note_present
 from .loop import advance
 from .trial import Trial
+
+ENGINE_KERNELS = advance, load, keep_if_better, note_present
+"""The kernels that every search calls."""
 
 SLICE = 0.05
 """The seconds that a slice aims for."""

@@ -20,7 +20,9 @@ from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.imputils import lower_setattr_generic
 from numba.core.typeconv import Conversion
+from numba.core.typed_passes import NopythonRewrites
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_global
+from numba.core.untyped_passes import InlineInlinables
 
 from sexpr.collector import collector_paused
 from sexpr.emit.values import declare
@@ -99,6 +101,15 @@ class _Pipeline(Compiler):
         self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)
 
+    def define_pipelines(self) -> list[Any]:
+        [pipeline] = super().define_pipelines()
+        pipeline.passes = [each for each in pipeline.passes if each[0] not in _IDLE_PASSES]
+        pipeline.finalize()
+        return [pipeline]
+
+
+_IDLE_PASSES = NopythonRewrites, InlineInlinables
+"""These take a tenth of the time, for array expressions and inlining that kernels do not have."""
 
 _OPTIONS = {
     "_nrt": False,

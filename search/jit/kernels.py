@@ -6,7 +6,7 @@ import ctypes
 import sys
 import threading
 from _thread import interrupt_main
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cached_property, update_wrapper
@@ -20,6 +20,7 @@ from sexpr.jit.machine_code import NativeCode
 
 from . import bounds
 from .fingerprint import Fingerprints
+from .second_core import compiling_aside
 from .structs import hints_of, to_word
 
 T = TypeVar("T")
@@ -60,6 +61,11 @@ def compile_now(*functions: Callable[..., Any]) -> None:
         _ = cast(Kernel, function).address
 
 
+def compile_together(largest: Callable[..., Any], *others: Callable[..., Any]) -> None:
+    """Load a large kernel. If it must be compiled, a second core compiles the others meanwhile."""
+    cast(Kernel, largest).load(others)
+
+
 def clock() -> float:
     """Seconds from some origin, without those in which this thread compiled kernels."""
     return perf_counter() - _seconds_compiling.get()
@@ -91,13 +97,17 @@ class Kernel:
 
     @property
     def address(self) -> int:
-        """The kernel's address as a C function. With a warm cache, numba is not imported."""
+        """The kernel's address as a C function."""
+        return self.load().address
+
+    def load(self, companions: Iterable[Callable[..., Any]] = ()) -> NativeCode:
+        """The kernel's machine code. With a warm cache, numba is not imported."""
         if self._code is None:
             with COMPILING:
                 self._code = self._code or NativeCode(
-                    self._assembly(), bounds.imports(), is_optimised=True
+                    self._assembly(companions), bounds.imports(), is_optimised=True
                 )
-        return self._code.address
+        return self._code
 
     def __call__(self, *arguments: Any) -> Any:
         return bound(self, *arguments)()
@@ -114,7 +124,7 @@ class Kernel:
         hints = [self.result, *self.parameters]
         return ctypes.CFUNCTYPE(*(_C_TYPES.get(h, ctypes.c_int64) for h in hints))(self.address)
 
-    def _assembly(self) -> str:
+    def _assembly(self, companions: Iterable[Callable[..., Any]]) -> str:
         fingerprints = Fingerprints(Kernel)
         name = fingerprints.of(self)
         if name and (stored := object_cache.fetch(name)):
@@ -123,9 +133,9 @@ class Kernel:
             _announce.set(None)
             announce()
         began = clock()
-        from .compiler import assembly
+        with compiling_aside(companions), _interrupts_kept():
+            from .compiler import assembly
 
-        with _interrupts_kept():
             text = assembly(self, fingerprints)
         _seconds_compiling.set(perf_counter() - began)
         if name:

@@ -32,7 +32,7 @@ class Moves(Editor):
 
     def __init__(self, space: Space) -> None:
         edges, grammar = np.cumsum(_SHARES) / sum(_SHARES), grammar_of(space, _SHAPES)
-        super().__init__(edit=_edit, edges=edges, grammar=grammar)
+        super().__init__(edit=edit_by_move, edges=edges, grammar=grammar)
 
 
 @kernel
@@ -51,7 +51,7 @@ def make_move(moves: Moves, shop: Workshop) -> bool:
 
 
 @kernel
-def _edit(moves: Moves, shop: Workshop) -> bool:
+def edit_by_move(moves: Moves, shop: Workshop) -> bool:
     move, cut = moves.move, any_subtree(shop, shop.parent)
     if move <= _WRAP_COPY:  # with a second chance to be at a leaf
         return _wrap(moves, shop, cut if size(cut) == 1 else any_subtree(shop, shop.parent))

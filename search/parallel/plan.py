@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import sys
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
@@ -16,6 +14,7 @@ from sexpr.errors import Error
 
 from ..engine.evaluator import Session
 from ..engine.strategy import THESIS_BUDGET, Strategy
+from ..jit.second_core import usable_cores
 from ..settings.arguments import require
 from ..settings.spec import Between, Count, Positive, checked
 from ..stepping.breeder import Breeder
@@ -70,9 +69,7 @@ def checked_workers(workers: int | None, executor: Executor | None) -> int | Non
 
 def usual_workers(problem: Problem) -> int:
     """The default number of workers, which is 1 where a host's functions might keep state."""
-    if problem.calls_python:
-        return 1
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return 1 if problem.calls_python else usable_cores()
 
 
 def islands_for(problem: Problem, strategy: Strategy, budget: int | None, workers: int) -> int:

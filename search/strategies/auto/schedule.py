@@ -30,9 +30,13 @@ import numpy as np
 
 from ...engine.routine import Routine
 from ...engine.sample import redraw
+from ...engine.slices import ENGINE_KERNELS
 from ...engine.trial import Trial, add_newcomer, fit_rows, has_arrivals
 from ...engine.work import SECOND
 from ...jit import Floats, Steps, coroutine, kernel
+from ...jit.kernels import compile_together
+from ...operators.moves import edit_by_move
+from ...simplification.shrinking import shrink
 from ...synthesis.deducer import has_finds
 from ...trees.pool import UNSCORED, Pool, add, clear, compact, has_room
 from ...trees.tree import cost_of, program
@@ -85,6 +89,7 @@ class Schedule(Routine):
     """The work that has been put down to some climb."""
 
     def __init__(self, trial: Trial, grades: bool, megabytes: int) -> None:
+        compile_together(_propose, *ENGINE_KERNELS, edit_by_move, shrink)
         goals, first, second = Goals(trial), Climb(trial, False), Climb(trial, True)
         super().__init__(
             trial,

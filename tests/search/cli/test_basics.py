@@ -24,7 +24,8 @@ def test_list(sexpr):
 def test_check_describes_a_problem(sexpr):
     Path("p.sexp").write_text("""
         (input |[red]x| Int) (output y Int 1) (use Int +) (cases (rows (1) (2)))
-        (primitive (halve (a Float)) Float a) (primitive (count) Int (sum (k 0 3) (sum (j 0 k) j)))""")
+        (primitive (halve (a Float)) Float a)
+        (primitive (count) Int (sum (k 0 3) (sum (j 0 k) j)))""")
     code, out, _ = sexpr("check", "p.sexp")
     assert code == 0
     assert {"Int Int -> Int +", "cases 2 cases of [red]x y"} <= set(lines(out))

@@ -12,9 +12,11 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ....engine.sample import redraw
+from ....engine.slices import ENGINE_KERNELS
 from ....engine.trial import Described, State, Trial, has_arrivals
 from ....engine.work import SECOND
 from ....jit import Floats, Struct, kernel
+from ....jit.kernels import compile_together
 from ....numeric.random import Random
 from ....trees.pool import add, clear
 from ..settling import has_settled
@@ -67,6 +69,7 @@ class LawSearch(State):
     improved_at: int
 
     def __init__(self, trial: Trial) -> None:
+        compile_together(breed, *ENGINE_KERNELS, _propose, _receive)
         checked = trial.problem.checked
         self._operators = operators_of(checked)
         self._problem = trial.problem
