@@ -76,9 +76,7 @@ def run_job(name, size):
 def growth():
     print(f"{'job':<14}{'size':>10}{'s':>8}{'MB':>6}{'10x: s':>9}{'MB':>6}{'time':>7}{'memory':>8}")
     for name, (size, _) in JOBS.items():
-        in_a_new_process(
-            run_job, name, size
-        )  # fills the cache, so that compiling takes no memory below
+        in_a_new_process(run_job, name, 10 * size)  # so that nothing is compiled below
         (seconds, memory), (more_seconds, more_memory) = (
             in_a_new_process(run_job, name, each) for each in (size, 10 * size)
         )
