@@ -33,7 +33,7 @@ from ...trees.pool import Member, Pool, case_errors, clear, drop_last, have_equa
 from ...trees.reach import keep_score_if_unreached
 from ...trees.seen import Seen, keep_if_new
 from ...trees.tree import Tree, branch, cost, cost_of, program
-from .goals import WHOLE, Goals, add_for_goal, may_edit, nth_branch
+from .goals import WHOLE, Goals, add_for_goal, calls_an_adf, may_edit, nth_branch, result_branches
 
 if TYPE_CHECKING:
     from sexpr import Problem
@@ -75,6 +75,8 @@ class Climb(Struct):
     seen: Seen
     is_free: bool
     """Whether its cap rises as it goes on."""
+    omits_adfs: bool
+    """Whether its edits leave the ADFs alone, and add no calls of them."""
     goal: int
     cap: float
     """The most that a branch may cost. One that is larger already may only shrink."""
@@ -197,11 +199,13 @@ def _add_child(breeding: Breeding, climb: Climb, trial: Trial) -> bool:
     parent = program(population, climb.parent)
     inherited = mismatches(breeding.types, shop, parent)
     for _ in range(_REDRAWS):
-        shop.parent = _editable_part(breeding.goals, climb.goal, parent, trial)
+        shop.parent = _editable_part(breeding.goals, climb, parent, trial)
         if draw_move(moves, shop):
             shop.mate = program(population, climb.mate)
         clear(shop.draft)
         if not (moves.edit(moves, shop) and _is_within_cap(climb, parent, shop.cut, shop.graft)):
+            continue
+        if climb.omits_adfs and calls_an_adf(breeding.goals, shop.graft):
             continue
         if may_splice(shop, parent, shop.cut, shop.graft):
             splice(batch, parent, shop.cut, shop.graft)
@@ -217,12 +221,13 @@ def _add_child(breeding: Breeding, climb: Climb, trial: Trial) -> bool:
 
 
 @kernel
-def _editable_part(goals: Goals, goal: int, parent: Tree, trial: Trial) -> Tree:
+def _editable_part(goals: Goals, climb: Climb, parent: Tree, trial: Trial) -> Tree:
     """Choose the whole program or, for one output, its branch or an ADF that it may change."""
+    goal = climb.goal
     if goal == WHOLE:
-        return parent
+        return result_branches(goals, parent) if climb.omits_adfs else parent
     number = below(trial.rng, 2 * goals.adfs)
-    is_adf = number < goals.adfs and may_edit(goals, goal, number)
+    is_adf = number < goals.adfs and may_edit(goals, goal, number) and not climb.omits_adfs
     return nth_branch(parent, number if is_adf else goals.adfs + goal - 1)
 
 

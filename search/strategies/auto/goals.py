@@ -55,7 +55,7 @@ class Goals(Struct):
         each["error"] = math.inf
         calls = (
             [part.branch for part in walk(symbol.function.body) if isinstance(part, RunBranch)]
-            for symbol in (vocabulary.symbols if count > 1 else ())
+            for symbol in (vocabulary.symbols if vocabulary.adfs else ())
         )
         super().__init__(
             each=each,
@@ -103,6 +103,19 @@ def nth_branch(whole: Tree, number: int) -> Tree:
     for _ in range(number):
         found = subtree(whole, found.end)
     return found
+
+
+@kernel
+def result_branches(goals: Goals, whole: Tree) -> Tree:
+    return Tree(whole.pool, nth_branch(whole, goals.adfs).start, whole.end)
+
+
+@kernel
+def calls_an_adf(goals: Goals, tree: Tree) -> bool:
+    calls = False
+    for node in range(tree.start, tree.end):
+        calls |= goals.callee[tree.pool.ops[node]] != _NO_ADF
+    return calls
 
 
 @kernel

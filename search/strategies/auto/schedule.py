@@ -16,6 +16,7 @@ leaves little room for anything else. The right cap is unknown, so each gets a s
     after a solution, every cap is below its size, and the free climb walks on from the solution
     where wrong outputs can be near, half of the work goes to climbs that give credit for that,
         and half to those that do not, since nearness can also mislead
+    where there are ADFs, every second capped climb does without them
 
 The free climb comes first, since it alone solves an easy problem at once, and a large one at all.
 Sharing work among guesses follows Levin (1973), "Universal sequential search problems", and Luby,
@@ -84,6 +85,8 @@ class Schedule(Routine):
     grades: bool
     """Whether some climbs are guided by nearness."""
     symbols: int
+    result_symbols: int
+    """How many of them belong to the result branches."""
     free_climbs: int
     charged: int
     """The work that has been put down to some climb."""
@@ -91,6 +94,7 @@ class Schedule(Routine):
     def __init__(self, trial: Trial, grades: bool, megabytes: int) -> None:
         compile_together(_propose, *ENGINE_KERNELS, edit_by_move, shrink)
         goals, first, second = Goals(trial), Climb(trial, False), Climb(trial, True)
+        vocabulary = trial.space.vocabulary
         super().__init__(
             trial,
             MEMBERS + _SPARE,
@@ -105,7 +109,10 @@ class Schedule(Routine):
             champion=trial.space.pool(1),
             reviewed=trial.sample.edition,
             grades=grades,
-            symbols=len(trial.space.vocabulary.symbols),
+            symbols=len(vocabulary.symbols),
+            result_symbols=sum(
+                vocabulary.branch_of(each) in vocabulary.results for each in vocabulary.symbols
+            ),
         )
 
     def serve(self, trial: Trial) -> None:
@@ -303,7 +310,8 @@ def _has_stalled(state: Schedule, climb: Climb) -> bool:
         edits = state.symbols * max(climb.cost, _FREE_NODES)
         patience = _FREE_TRIES * edits + _FREE_GRACE * climb.improved_at + _FREE_WARM_UP
     else:
-        patience = _TRIES * state.symbols * climb.cap + _GRACE * climb.improved_at
+        symbols = state.result_symbols if climb.omits_adfs else state.symbols
+        patience = _TRIES * symbols * climb.cap + _GRACE * climb.improved_at
     return climb.age - climb.improved_at > patience
 
 
@@ -362,6 +370,7 @@ def _restart(state: Schedule, trial: Trial) -> None:
             _redraw(state, trial)
     else:
         _choose_cap(state, climb)
+        climb.omits_adfs = goals.adfs > 0 and not climb.omits_adfs
     climb.sample_edition, climb.goals_edition = trial.sample.edition, goals.edition
 
 
