@@ -2,7 +2,8 @@
 
     evolution goes first, and has all the work for as long as it keeps gaining cases
     for each unit that it then works without gain, deduction gets several
-    a solution with few cases, or of many symbols, waits for deduction's first rounds to beat it
+    a solution with few cases, or of many symbols, waits for deduction's first rounds to beat it,
+        and for twice as many if it has fewer cases than nodes
 
 An easy problem is so solved before deduction starts, and one that evolution is climbing steadily
 is left to it. Deduction gets less where it cannot use all that the problem offers.
@@ -89,7 +90,8 @@ def is_deduction_due(sharing: Sharing, trial: Trial) -> bool:
 def _is_under_review(sharing: Sharing, trial: Trial) -> bool:
     has_few_cases = trial.cases < _CASES_FOR_A_NODE * trial.archive.leader.cost
     is_doubtful = has_few_cases or sharing.has_many_symbols
-    return trial.is_solved and is_doubtful and sharing.deducer.turn < sharing.reviews
+    reviews = sharing.reviews * (2 if trial.cases < trial.archive.leader.cost else 1)
+    return trial.is_solved and is_doubtful and sharing.deducer.turn < reviews
 
 
 @kernel
