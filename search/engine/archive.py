@@ -138,6 +138,12 @@ def keep_if_better(
 
 
 @kernel
+def forget_by_size(archive: Archive) -> None:
+    for cost in range(LARGEST + 1):
+        archive.least[cost] = math.inf
+
+
+@kernel
 def keep_by_size(archive: Archive, pool: Pool, index: int) -> None:
     """Put a small program on the front, if no program that is no larger does as well."""
     member, cost = pool.members[index], cost_of(pool, index)

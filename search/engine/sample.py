@@ -17,6 +17,8 @@ from ..numeric.random import Random, below, bits
 
 COUNTEREXAMPLES = 64
 """The most that a sample holds. Each further one replaces the oldest."""
+FEW_CASES = 32
+"""The size to which any sample can be cut."""
 _LEARNED_AT_ONCE = 4
 _UNPINNED = -1
 _PINS = 16
@@ -30,6 +32,8 @@ class Sample(Struct):
     capacity: int
     drawn: int
     """How many of them are training cases."""
+    usual: int
+    """How many that is, unless the sample has been cut."""
     total: int
     is_partial: bool
     """Whether some training cases are left out."""
@@ -50,9 +54,9 @@ class Sample(Struct):
 
     def __init__(self, count: int, total: int, learns: bool, rng: Random) -> None:
         drawn, extra = min(count, total), COUNTEREXAMPLES * learns
-        super().__init__(count=drawn, capacity=drawn + extra, drawn=drawn, total=total)
+        super().__init__(count=drawn, capacity=drawn + extra, drawn=drawn, usual=drawn, total=total)
         self.is_partial = drawn < total
-        self.cases = np.zeros(drawn if self.is_partial else 0, np.int64)
+        self.cases = np.zeros(drawn if self.is_partial else FEW_CASES, np.int64)
         self.pins = np.full_like(self.cases, _UNPINNED)
         self.found, self.counterexamples = np.zeros((2, extra), np.int64)
         if self.is_partial:
@@ -72,6 +76,14 @@ def redraw(sample: Sample, rng: Random) -> None:
     for place in range(sample.count - sample.drawn):
         sample.counterexamples[place] = sample.found[place]
     sample.edition, sample.record, sample.is_refuted = bits(rng) | 1, math.inf, False
+
+
+@kernel
+def resize(sample: Sample, drawn: int) -> None:
+    """Make the next draws of FEW_CASES, or of the usual number."""
+    sample.drawn, sample.is_partial = drawn, drawn < sample.total
+    for run in range(FEW_CASES):
+        sample.pins[run] = _UNPINNED
 
 
 @kernel

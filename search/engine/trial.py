@@ -184,7 +184,7 @@ class Trial(Struct):
         """The sample's present draw: training cases, and then counterexamples."""
         sample, cases = self.sample, self.problem.cases
         if sample.is_partial:
-            cases = cases.take(np.asarray(sample.cases))
+            cases = cases.take(np.asarray(sample.cases)[: sample.drawn])
         if (learned := sample.count - sample.drawn) and (fresh := self.problem.fresh_cases):
             cases = cases.joined(fresh.take(np.asarray(sample.counterexamples)[:learned]))
         return cases

@@ -29,8 +29,9 @@ import math
 
 import numpy as np
 
+from ...engine.archive import forget_by_size
 from ...engine.routine import Routine
-from ...engine.sample import redraw
+from ...engine.sample import redraw, resize
 from ...engine.slices import ENGINE_KERNELS
 from ...engine.trial import Trial, add_newcomer, fit_rows, has_arrivals
 from ...engine.work import SECOND
@@ -57,6 +58,8 @@ _FREE_TURN, _FREE_LEAD = SECOND // 500, 2.0
 _TRIES, _GRACE = 1.8, 0.5
 """A climb's patience is this many tries for each symbol and node, plus this share of its rise."""
 _FREE_TRIES, _FREE_GRACE, _FREE_WARM_UP, _FREE_NODES = 1.0, 1.0, 700, 20
+_QUICK_TRY = SECOND // 30
+"""The work for which a sample that was cut to a few cases stays so."""
 _SPARE = 4
 """The batch has room for this many more programs than a climb, which is compacted through it."""
 _WHOLE_WEIGHT = 4
@@ -163,6 +166,10 @@ def _search(state: Schedule, trial: Trial) -> Steps[None]:
             yield from _take_turn(state, trial)
         if state.champion.count:
             yield from _assemble(state, trial)
+        if trial.sample.drawn < trial.sample.usual and trial.work > _QUICK_TRY:
+            resize(trial.sample, trial.sample.usual)
+            forget_by_size(trial.archive)
+            _redraw(state, trial)
         if trial.sample.is_refuted:
             _redraw(state, trial)
         if state.reviewed != trial.sample.edition:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Annotated, TypeAlias
 
+from ...engine.sample import FEW_CASES, redraw, resize
 from ...engine.strategy import Strategy
 from ...engine.trial import Described, Detail, State, Trial
 from ...selection.lexicase import detail_by_case
@@ -47,11 +48,20 @@ class Auto(Practical):
         return SIZE, SIZE
 
     def begin(self, trial: Trial, budget: int | None) -> State:
+        if self._tries_few_cases_first(trial.problem):
+            resize(trial.sample, FEW_CASES)
+            redraw(trial.sample, trial.rng)
         return Schedule(trial, self._grades(trial.problem), self.memory)
 
     def rivals(self, programs: Sequence[Program], seconds: float) -> list[Described]:
         limits = self.limits(programs[0].problem)
         return with_linear_rules(programs, limits, seconds) if self.linear else []
+
+    def _tries_few_cases_first(self, problem: Problem) -> bool:
+        """A few cases are enough to solve an easy problem, which counts where each is slow."""
+        is_slow = problem.scorer.shape == "scalar" and not problem.calls_python
+        can_be_solved = not problem.checked.scoring.open_ended
+        return is_slow and can_be_solved and not self.sample and len(problem.cases) > 2 * FEW_CASES
 
     def _grades(self, problem: Problem) -> bool:
         is_plain = not (problem.fitness or problem.checked.scoring.weight)

@@ -103,3 +103,15 @@ def test_a_nudged_constant_keeps_to_its_range():
         (error (neg (program))) (scoring :tolerance nil)"""
     )
     assert search.run(problem, budget=500, seed=1).score.error == -1.0
+
+
+def test_a_first_few_cases_give_way_to_the_usual_sample_with_true_scores():
+    problem = sexpr.load("block-stacking")
+    run = search.Search(problem, "(auto :simplify false)", seed=1, stop=False)
+    run.advance(100)
+    assert len(run.trial.sampled_cases()) == 32
+    run.advance(30_000)
+    assert len(run.trial.sampled_cases()) == len(problem.cases)
+    result = run.result()
+    assert len(result.front) > 2
+    assert all(problem.score(program) == score for program, score in result.front)
