@@ -20,6 +20,9 @@ from ..settings.spec import MOST
 if TYPE_CHECKING:
     from .search import Search
 
+_AGES = 1e9
+"""Seconds that are no limit, and so need no timer."""
+
 
 def foremost(searches: Sequence[Search], holder: str) -> Search:
     """The search whose archive has the best program in the holder of that name."""
@@ -107,10 +110,11 @@ class Summary:
         with suppress(TimedOut):
             for program, _ in trial.archive.by_size():
                 if (left := deadline - perf_counter()) > 0:
-                    scored = Scored(program, search.problem.score(program, seconds=left))
-                    self._others.append(scored)
-                    if may_lead and not (scored.score.solved and trial.repeats):  # or it is luck
-                        search.offer(scored)
+                    score = search.problem.score(program, seconds=left if left < _AGES else None)
+                    self._others.append(Scored(program, score))
+                    may_be_luck = score.solved and trial.repeats
+                    if may_lead and not may_be_luck and (score.solved or not trial.is_solved):
+                        search.offer(self._others[-1])
 
     def _polish(self, seconds: float) -> None:
         """Offer better forms of the leader, and of the program to lead with if that is another."""

@@ -3,7 +3,7 @@
 import math
 import operator
 
-from ..emit.values import I64, Val
+from ..emit.values import F64, I32, I64, Val
 from ..runtime.python import wrap
 from ..types import FLOAT, INT
 from .latex import Latex
@@ -12,12 +12,31 @@ from .registry import Algebra, builtin
 _PROTECTED = r"\text{where } [a/b]_c \text{ is } c \text{ if } b = 0"
 
 
+def _lane_quotient(dividend: Val, divisor: Val) -> Val:
+    """Lanes divide Floats all at once, and Ints one by one. For Ints of 32 bits the two agree."""
+    builder, quotients = dividend.builder, []
+    are_narrow = ((dividend + 2**31) | (divisor + 2**31)).below(2**32)
+    with builder.if_else((~are_narrow).mask().eq(0).ir, likely=True) as (narrow, wide):
+        with narrow:
+            quotient = dividend.to(I32).to(F64) / divisor.to(I32).to(F64)
+            quotients.append((builder.sext(quotient.to(I32).ir, dividend.type), builder.block))
+        with wide:
+            quotients.append(((dividend / divisor).ir, builder.block))
+    either = builder.phi(dividend.type)
+    for value, block in quotients:
+        either.add_incoming(value, block)
+    return dividend.wrap(either)
+
+
 def _floored_division(dividend: Val, divisor: Val) -> tuple[Val, Val]:
     """The quotient and remainder; 0 and the dividend for a zero divisor."""
     # The processor traps on a zero divisor, and on the least Int over -1.
     risky = (divisor + 1).below(2)
     safe = risky.select(1, divisor)
-    quotient, remainder = dividend / safe, dividend % safe
+    quotient = (
+        dividend / safe if safe.width == 1 or divisor.known else _lane_quotient(dividend, safe)
+    )
+    remainder = dividend - quotient * safe
     rounded_up = remainder.ne(0) & ((remainder ^ divisor) < 0)
     quotient = risky.select(dividend * divisor, quotient - rounded_up.to(I64))
     return quotient, dividend - quotient * divisor

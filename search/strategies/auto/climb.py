@@ -52,6 +52,8 @@ _SLACK, _SOLVED_SLACK = 15, 8
 """How much larger that program may be than the smallest that has had those errors."""
 _LEAST_GAIN, _FREE_LEAST_GAIN = 0.1, 0.07
 """The share by which the error must fall to count as progress."""
+_NODES_FOR_A_HIT = 2
+"""A larger program than this allows is only learning its cases by heart."""
 _STEPS_FOR_A_CASE, _SPARE_CASES, _SLOWER = 500, 50, 8
 """A child may take those steps on its cases and some more, and this many times its parent's."""
 
@@ -268,9 +270,9 @@ def take_in(climb: Climb, trial: Trial, scored: Pool, child: int) -> None:
             _admit(climb, trial, scored, child, loss)
         else:
             _compete(climb, twin, trial, scored, child)
-    if member.hits > climb.most_hits:
-        climb.most_hits, climb.gained_at = member.hits, climb.work
     nodes = cost_of(scored, child)
+    if member.hits > climb.most_hits and nodes <= _NODES_FOR_A_HIT * member.hits + _SLACK:
+        climb.most_hits, climb.gained_at = member.hits, climb.work
     if _is_progress(climb, member, loss, nodes, solves):
         climb.loss, climb.cost, climb.is_solved = loss, nodes, solves
         climb.hits, climb.improved_at = member.hits, climb.age
