@@ -87,18 +87,22 @@ def wants_program(target: Cells, kinds: Mapping[str, Kind | Unusable]) -> bool:
     inputs = [kind for name, kind in kinds.items() if name != target.name]
     if not any(map(is_text, inputs)):
         return False
-    is_sparse = isinstance(kinds[target.name], Labels) and 2 * len([*target]) < len(_texts(target))
+    rows = sum(1 for _ in target.reader.rows())
+    is_sparse = isinstance(kinds[target.name], Labels) and 2 * len([*target]) < rows
     return is_sparse or all(isinstance(kind, Unusable) for kind in inputs)
 
 
 def examples_of(
     cells: Mapping[str, Cells], target: str, stated: Mapping[str, str], markers: tuple[str, ...]
 ) -> Examples:
-    texts = {name: _texts(each) for name, each in cells.items() if each.profile.type}
+    reader = cells[target].reader
+    rows = [row for _, row in reader.rows()]
+    places = {name: reader.places[name] for name, each in cells.items() if each.profile.type}
+    texts = {name: [row[place] for row in rows] for name, place in places.items()}
     wanted = texts.pop(target)
     given = [row for row, text in enumerate(wanted) if text.strip() not in ("", *markers)]
     if not texts:
-        raise Error(f"{cells[target].reader.file_name} has no column to work out {target} from")
+        raise Error(f"{reader.file_name} has no column to work out {target} from")
     result = _type_of([wanted[row] for row in given], stated.get(target), has_floats=True)
     has_floats = STRING not in (result, *result.arguments)  # the library cannot write a Float
     types = {name: _type_of(each, stated.get(name), has_floats) for name, each in texts.items()}
@@ -110,11 +114,6 @@ def examples_of(
     empty = [name for name, each in cells.items() if not each.profile.type]
     counts = len(given), len(wanted) - len(given)
     return Examples(target, types | {target: result}, markers, *counts, empty)
-
-
-def _texts(cells: Cells) -> list[str]:
-    place = cells.reader.places[cells.name]
-    return [row[place] for _, row in cells.reader.rows()]
 
 
 def _type_of(texts: Sequence[str], stated: str | None, has_floats: bool) -> Type:

@@ -42,7 +42,7 @@ def write_application(
         code.jump(concluded)
     _load_columns(machine, application, faulted)
     _begin_row(machine, application, bind_inputs)
-    control.go(machine.nodes[machine.nodes.layout.first_node]["entry"])
+    control.go(machine.nodes[machine.nodes.layout.first_node].field("entry"))
 
     control.handle(control.handlers[APPLIED])
     machine.work.value += application["steps"] - machine.context.steps_left

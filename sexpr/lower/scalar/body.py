@@ -200,7 +200,7 @@ class Bodies:
         if values:
             self.machine.bind_lambda(operation, node.variable, values)
         self.machine.note_reached(self.machine.nodes.lazy_argument(control.node.value, index))
-        entry = self.machine.nodes[control.node.value].field("entries", index).value
+        entry = self.machine.nodes[control.node.value].field("entries", index)
         if not self.facts.job.traced and node.variable in forced_last(operation):
             control.go(entry)
             return None

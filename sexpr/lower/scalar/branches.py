@@ -72,7 +72,7 @@ def _run(
     for variable, value in bindings.items():
         machine.bind(variable, value)
     machine.note_reached(_root(machine, branch))
-    entry = nodes[_root(machine, branch)]["entry"]
+    entry = nodes[_root(machine, branch)].field("entry")
     control.call(after_branch(branch), [*live, *kept.values()], lambda: control.go(entry))
     result = nodes.value(nodes[_root(machine, branch)]["source"].to(I64), type_).value
     for variable, old in kept.items():

@@ -10,7 +10,7 @@ import numpy as np
 from ...abi import APPLICATION, LANES, Status
 from ...builtins import Effect
 from ...builtins.random import start_stream
-from ...emit.code import Code, IrFunction, Module, Struct
+from ...emit.code import Code, IrFunction, Module, Struct, Var
 from ...emit.values import F64, I64, PTR, Val
 from ...errors import Cause
 from ...runtime import cells, nearness
@@ -54,7 +54,7 @@ def write_run_cases(
             if not invariant_leaf(operation) and operation not in facts.lambdas:
                 _write_operation(machine, bodies, operation, answer_of.get(operation))
         machine.control.handle(PASS)
-        machine.control.go(machine.nodes[machine.control.node.value]["next"])
+        machine.control.go(machine.nodes[machine.control.node.value].field("next"))
         bodies.write_outlined()
         machine.control.close()
     return code.function, machine.control.largest_frame
@@ -118,11 +118,11 @@ def _write_case_loop(machine: Machine, bodies: Bodies, start: Val, count: Val) -
 def _run_constants(machine: Machine) -> None:
     """Work out the program's constant subtrees, unless that was done for earlier cases."""
     control, scratch = machine.control, machine.request.scratch
-    entry = scratch.pointer("constants").load(I64)
-    with machine.code.when(entry.ne(NOTHING)):
-        scratch.pointer("constants").store(entry.like(NOTHING))
+    entry = Var(scratch.pointer("constants"), I64)
+    with machine.code.when(entry.value.ne(NOTHING)):
         control.top.value = scratch.pointer("stack")
         control.call(AFTER_CONSTANTS, [], lambda: control.go(entry))
+        scratch.pointer("constants").store(machine.code.constant(NOTHING))
 
 
 def _credit(machine: Machine) -> Val:
@@ -201,4 +201,4 @@ def _write_operation(
     if machine.job.traced:
         index = (node - layout.first_node) / layout.record.itemsize
         machine.trace(Event.NODE, (index, INT), (value, operation.result))
-    control.go(machine.nodes[node]["next"])
+    control.go(machine.nodes[node].field("next"))

@@ -8,7 +8,7 @@ from ...emit.code import Block, Code, Var
 from ...emit.values import I32, I64, Val
 from ...runtime.cells import byte_size
 from ...typed.expressions import Function
-from .nodes import PASS, handler_of, node_of
+from .nodes import PASS
 
 AFTER_CONSTANTS = ("constants",)
 """The callee and handler by which the thread of a program's constant subtrees returns."""
@@ -49,8 +49,10 @@ class Control:
         self._blocks[handler] = self.code.block()
         self.code.move_to(self._blocks[handler])
 
-    def go(self, where: Val) -> None:
-        self._handler.value, self.node.value = handler_of(where), node_of(where)
+    def go(self, where: Var) -> None:
+        """Go to the `target` that a place holds. Two loads are quicker than one and a shift."""
+        self._handler.value = where.address.item(0, I32)
+        self.node.value = where.address.item(1, I32).to(I64)
         self.code.jump(self._dispatch)
 
     def call(self, callee: Hashable, live: Sequence[Var], leave: Callable[[], None]) -> None:
