@@ -4,9 +4,10 @@
     python -m benchmarks.release ../release [solving | untuned | gp | start]... [--runs N]
 
 `solving` and `untuned` give the CPU seconds of all runs of `(auto :simplify false)` for each that
-solves, on shipped problems and on the ten in benchmarks/untuned. `gp` gives its CPU seconds for
-25,500 programs. `start` times commands in new processes. Both sides read this checkout's problems,
-and take turns. The exit status is 1 if a target is missed.
+solves, on shipped problems and on the ten in benchmarks/untuned. A side stops early after 20
+runs and 15 seconds. `gp` gives its CPU seconds for 25,500 programs, over a tenth as many runs.
+`start` times commands in new processes, by the clock for a first run. Both sides read this
+checkout's problems, and take turns. The exit status is 1 if a target is missed.
 """
 
 import math
@@ -14,6 +15,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from benchmarks.harness import command_line
@@ -33,8 +35,11 @@ from sexpr import search
 path, strategy, budget, stop, *seeds = sys.argv[1:]
 problem, options = sexpr.load(path), {"budget": int(budget), "stop": stop == "True"}
 search.run(problem, strategy, budget=5_000, seed=0)  # compiles it
-began = time.process_time()
-results = [search.run(problem, strategy, seed=int(seed), **options) for seed in seeds]
+began, results = time.process_time(), []
+for seed in seeds:
+    results.append(search.run(problem, strategy, seed=int(seed), **options))
+    if options["stop"] and len(results) >= 20 and time.process_time() - began > 15:
+        break
 print(time.process_time() - began, sum(result.score.solved for result in results))
 """
 
@@ -85,19 +90,32 @@ def untuned(checkouts, runs):
 
 
 def gp(checkouts, runs):
-    return searches(checkouts, [(shipped(name), GP) for name in STATEFUL], 25_500, False, runs, 0.5)
+    return searches(
+        checkouts, [(shipped(name), GP) for name in STATEFUL], 25_500, False, runs // 10, 0.5
+    )
 
 
 def start(checkouts, runs):
-    def first_and_later(checkout):
-        run = "-m", "sexpr.search.cli", "run", "mux6", "--seed"
+    def first_and_later(checkout, repeats, *command):
+        """The seconds on the clock of the first run, and the CPU seconds of those after it."""
+        command, began = ("-m", "sexpr.search.cli", *command, "--seed"), time.perf_counter()
         with tempfile.TemporaryDirectory() as cache:
-            times = [python(checkout, *run, seed, SEXPR_CACHE=cache)[1] for seed in range(6)]
-        return times[0], sum(times[1:]) / 5
+            python(checkout, *command, 0, SEXPR_CACHE=cache)
+            first, seeds = time.perf_counter() - began, range(1, 1 + repeats)
+            return first, sum(python(checkout, *command, k, SEXPR_CACHE=cache)[1] for k in seeds)
 
-    first, later = zip(*map(first_and_later, checkouts), strict=True)
+    def first_fit(checkout):
+        with tempfile.TemporaryDirectory() as folder:
+            table = Path(folder, "table.csv")
+            table.write_text("x,y\n" + "".join(f"{x / 7},{x * x / 9 + 0.5}\n" for x in range(40)))
+            options = "--target", "y", "--budget", 1_000, "--save", table.with_suffix(".sexp")
+            return first_and_later(checkout, 0, "fit", table, *options)[0]
+
+    mux6 = (first_and_later(each, 5, "run", "mux6") for each in checkouts)
+    first, later = zip(*mux6, strict=True)
     yield compare("run mux6, the first time", *first, 8 / 13)
-    yield compare("run mux6, later", *later, 1.5)
+    yield compare("run mux6, five more times", *later, 1.5)
+    yield compare("fit, the first time", *map(first_fit, checkouts), 15 / 26)
 
 
 def main():
@@ -105,12 +123,12 @@ def main():
     parser = command_line(__doc__)
     parser.add_argument("other", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts))
-    parser.add_argument("--runs", type=int, default=20)
+    parser.add_argument("--runs", type=int, default=200)
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"no part is called {unknown.pop()}")
     checkouts = arguments.other.resolve(), HERE
-    print(f"{'CPU seconds':28}{'other':>9}{'this':>9}{'ratio':>8}{'target':>8}")
+    print(f"{'seconds':28}{'other':>9}{'this':>9}{'ratio':>8}{'target':>8}")
     met = [each for part in arguments.parts for each in parts[part](checkouts, arguments.runs)]
     return not all(met)
 

@@ -15,9 +15,12 @@ MAX_INLINED = 2_000
 """The most expressions that a body may come to in lanes, where every helper is inlined."""
 MAX_PASSES = 64
 """The most passes of a loop in lanes."""
+MAX_MIXED, MAX_TABLE = 1_000, 100_000
+"""The most expressions of all bodies, and elements of a table, that are worth compiling twice."""
 MAX_ENUMERATED = 10_000
 
 _LANE_TYPES = (BOOL, INT, FLOAT, UNIT, NEVER)
+_NOT_IN_LOOPS = tree.For, tree.Return, tree.Force, tree.RunBranch
 
 
 class Shape(StrEnum):
@@ -31,7 +34,7 @@ class Shape(StrEnum):
 def choose_shape(facts: Facts) -> Shape:
     if why_scalar(facts):
         return Shape.SCALAR
-    if any(facts.find(tree.For)) or any(map(is_lookup, facts.find(tree.Apply))):
+    if _loops_or_looks_up(facts):
         return Shape.MIXED
     functions = facts.reached_from(*facts.operations)
     types = {node.type for function in functions for node in facts.nodes(function)}
@@ -53,7 +56,14 @@ def why_scalar(facts: Facts) -> str | None:
     for function in reversed(facts.functions):
         if obstacle := _obstacle_in(function, facts):
             return f"`{function.name}` {obstacle}"
+    size = sum(facts.inlined_size[each] for each in (job.harness, *facts.operations))
+    if size > MAX_MIXED and _loops_or_looks_up(facts):
+        return "its bodies are large, and have loops or tables"
     return None
+
+
+def _loops_or_looks_up(facts: Facts) -> bool:
+    return any(facts.find(tree.For)) or any(map(is_lookup, facts.find(tree.Apply)))
 
 
 def _obstacle_in(function: tree.Function, facts: Facts) -> str | None:
@@ -88,8 +98,9 @@ def _obstacle_in(function: tree.Function, facts: Facts) -> str | None:
 def is_lookup(node: tree.Apply) -> bool:
     """Whether it gives an element or the length of a constant vector of numbers or Bools."""
     match node.arguments:
-        case [tree.Literal(value=[_, *_], type=Vector(element=element)), *_]:
-            return Trait.INSPECTS in node.builtin.traits and element in (BOOL, INT, FLOAT)
+        case [tree.Literal(value=[*items], type=Vector(element=element)), *_]:
+            is_table = element in (BOOL, INT, FLOAT) and 0 < len(items) <= MAX_TABLE
+            return is_table and Trait.INSPECTS in node.builtin.traits
     return False
 
 
@@ -97,11 +108,9 @@ def _is_plain_loop(loop: tree.For, facts: Facts) -> bool:
     """Whether each pass runs to its end, in a known number of steps."""
     inside = list(tree.walk(loop.body))
     called = facts.reached_from(*(each.function for each in inside if isinstance(each, tree.Call)))
-    if any(
-        isinstance(each, tree.For | tree.Return | tree.Force | tree.RunBranch) for each in inside
-    ):
-        return False
-    return not (called and any(facts.find((tree.For, tree.RunBranch), *called)))
+    for function in called:
+        inside += facts.find((tree.For, tree.RunBranch), function)
+    return not any(isinstance(each, _NOT_IN_LOOPS) for each in inside)
 
 
 def why_not_enumerable(problem: CheckedProblem) -> str | None:

@@ -14,7 +14,7 @@ from ...typed import expressions as tree
 from ...typed.expressions import Expression, Function, Variable
 from ...types import BOOL, INT, NEVER, UNIT, Type
 from ..shape import MAX_PASSES, is_lookup
-from .tables import Table
+from .lookups import ConstantVector
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ class Body:
             case tree.For():
                 return self._for(node, scope)
             case tree.Apply(arguments=[tree.Literal() as vector, *rest]) if is_lookup(node):
-                table = Table(self.code, vector, self.lanes.width, self._require)
+                table = ConstantVector(self.code, vector, self.lanes.width, self._require)
                 indices = [self._lower(index, scope, INT) for index in rest]
                 found: Val = node.builtin.emit(None, table, *indices)
                 return found

@@ -217,10 +217,9 @@ class _Linker:
         """Move it to the thread of constants. In an application, no leaf is known to be one."""
         if not self.hoists:
             return
-        is_constant = (child["summary"] & (IMPURE | VARIES)).eq(0) & self.request["application"].eq(
-            0
-        )
-        with self.code.when(is_constant & handler_of(child["entry"]).ne(NOTHING)):
+        is_constant = (child["summary"] & (IMPURE | VARIES)).eq(0)
+        must_run = handler_of(child["entry"]).ne(NOTHING)
+        with self.code.when(is_constant & must_run & self.request["application"].eq(0)):
             self.last_constant.value.store(child["entry"])
             self.last_constant.value, child["entry"] = child.field("next").address, NOTHING
 

@@ -17,7 +17,7 @@ class _Element(NamedTuple):
     value: Val
 
 
-class Table:
+class ConstantVector:
     """As much of `runtime.vectors.Elements` as the builtins that inspect a vector use.
 
     `require` is given, for each lane, whether its index is in range.
