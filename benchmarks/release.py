@@ -4,8 +4,8 @@
     python -m benchmarks.release ../release [solving | untuned | gp | start]... [--runs N]
 
 `solving` and `untuned` give the CPU seconds of all runs of `(auto :simplify false)` for each that
-solves, on shipped problems and on the ten in benchmarks/untuned. A side stops early after 20
-runs and 15 seconds. `gp` gives its CPU seconds for 25,500 programs, over a tenth as many runs.
+solves, on shipped problems and on the ten in benchmarks/untuned. A side stops early after 15
+solutions and 30 seconds. `gp` gives its CPU seconds for 25,500 programs, over a tenth as many runs.
 `start` times commands in new processes, by the clock for a first run. Both sides read this
 checkout's problems, and take turns. The exit status is 1 if a target is missed.
 """
@@ -38,9 +38,10 @@ search.run(problem, strategy, budget=5_000, seed=0)  # compiles it
 began, results = time.process_time(), []
 for seed in seeds:
     results.append(search.run(problem, strategy, seed=int(seed), **options))
-    if options["stop"] and len(results) >= 20 and time.process_time() - began > 15:
+    solved = sum(result.score.solved for result in results)
+    if options["stop"] and solved >= 15 and time.process_time() - began > 30:
         break
-print(time.process_time() - began, sum(result.score.solved for result in results))
+print(time.process_time() - began, solved)
 """
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from time import perf_counter
 from typing import TYPE_CHECKING
@@ -18,6 +18,8 @@ from ..results.result import Interrupted, Result, Stop, ending
 from ..settings.spec import MOST
 
 if TYPE_CHECKING:
+    from sexpr import Problem, Program
+
     from .search import Search
 
 _AGES = 1e9
@@ -32,6 +34,16 @@ def foremost(searches: Sequence[Search], holder: str) -> Search:
         return archive.standing(getattr(archive, holder)), archive.standing(archive.best)
 
     return min(searches, key=standing)
+
+
+def _scored_until(deadline: float, problem: Problem, programs: list[Program]) -> Iterator[Scored]:
+    if deadline - perf_counter() > _AGES:
+        yield from map(Scored, programs, problem.score_all(programs))
+        return
+    with suppress(TimedOut):
+        for program in programs:
+            if (left := deadline - perf_counter()) > 0:
+                yield Scored(program, problem.score(program, seconds=left))
 
 
 class Summary:
@@ -107,14 +119,12 @@ class Summary:
         if trial.sample.edition == 0:
             self._others += trial.archive.by_size()
             return
-        with suppress(TimedOut):
-            for program, _ in trial.archive.by_size():
-                if (left := deadline - perf_counter()) > 0:
-                    score = search.problem.score(program, seconds=left if left < _AGES else None)
-                    self._others.append(Scored(program, score))
-                    may_be_luck = score.solved and trial.repeats
-                    if may_lead and not may_be_luck and (score.solved or not trial.is_solved):
-                        search.offer(self._others[-1])
+        programs = [program for program, _ in trial.archive.by_size()]
+        for scored in _scored_until(deadline, search.problem, programs):
+            self._others.append(scored)
+            may_be_luck = scored.score.solved and trial.repeats
+            if may_lead and not may_be_luck and (scored.score.solved or not trial.is_solved):
+                search.offer(scored)
 
     def _polish(self, seconds: float) -> None:
         """Offer better forms of the leader, and of the program to lead with if that is another."""

@@ -13,7 +13,8 @@ leaves little room for anything else. The right cap is unknown, so each gets a s
 
     a climb ends when it has made no progress for about as long as it takes to try every edit,
         plus a multiple of the time for which it did make progress
-    after a solution, every cap is below its size, and the free climb walks on from the solution
+    after a solution, every cap is below its size, and the free climb walks on from the solution,
+        with only a fifth of the work if that has more nodes than there are cases
     where wrong outputs can be near, half of the work goes to climbs that give credit for that,
         and half to those that do not, since nearness can also mislead
     where there are ADFs, every second capped climb does without them
@@ -47,6 +48,7 @@ from .goals import WHOLE, Goals, add_assembled, add_for_goal, find_callers, is_b
 from .sharing import Sharing, is_deduction_due, note_gain
 
 _CAPS, _FIRST_CAP, _CAP_RATIO = 4, 16.0, 1.35
+_LAST_CAP = int(_FIRST_CAP * _CAP_RATIO ** (_CAPS - 1))
 _SHARE_RATIO = 1.2
 """Each cap gets this many times the work of the next one."""
 _FREE_CAP, _FREE_GROWTH = 18.0, 0.04
@@ -305,6 +307,8 @@ def _is_turn_over(state: Schedule, trial: Trial) -> bool:
     climb = state.running
     allowed = max(_FREE_LEAD * climb.gained_at, state.waiting.work) + _FREE_TURN
     may_go_on = climb.is_solved or climb.age < _FREE_WARM_UP
+    if _has_memorised(trial, climb):
+        allowed, may_go_on = _FREE_SHARE * state.waiting.work + _FREE_TURN, False
     is_far_ahead = climb.is_free and not may_go_on and climb.work > allowed
     is_called = trial.sample.is_refuted or has_finds(state.sharing.deducer)
     return is_called or is_far_ahead or _has_stalled(state, climb)
@@ -323,9 +327,15 @@ def _has_stalled(state: Schedule, climb: Climb) -> bool:
 
 
 @kernel
-def _is_due(state: Schedule, free: Climb, capped: Climb) -> bool:
+def _has_memorised(trial: Trial, climb: Climb) -> bool:
+    """Whether its solution has more nodes than there are cases, and than any cap allows."""
+    return climb.is_solved and climb.cost > max(trial.cases, _LAST_CAP)
+
+
+@kernel
+def _is_due(state: Schedule, trial: Trial, free: Climb, capped: Climb) -> bool:
     """Whether the free climb has had less than its share of the work."""
-    is_spent = _has_stalled(state, free) and not free.is_solved
+    is_spent = _has_memorised(trial, free) if free.is_solved else _has_stalled(state, free)
     return free.work <= (_FREE_SHARE if is_spent else 1.0) * capped.work
 
 
@@ -339,7 +349,7 @@ def _choose_climb(state: Schedule, trial: Trial) -> None:
     if _is_outdated(state, free) and goals.each[free.goal].is_solved and free.age > 0:
         free.work = capped.work = 0  # a new solution is first shrunk
         free.graded_work = capped.graded_work = free.gained_at = 0
-    if not is_interrupted and _is_due(state, free, capped) != state.running.is_free:
+    if not is_interrupted and _is_due(state, trial, free, capped) != state.running.is_free:
         state.running, state.waiting = state.waiting, state.running
         state.population = state.running.population
     climb = state.running
