@@ -30,7 +30,7 @@ TARGETS = {
     "mux6": Target(100, 25_500, 100, 6),
     "mux11": Target(100, 25_500, 97, 37.2),
     "sort-a": Target(100, 25_500, 99, 15.6),
-    "block-stacking": Target(100, 25_500, 100, 3),
+    "block-stacking": Target(1_000, 25_500, 100, 3),
     "mux20": Target(20, 500_000, 90),
     "even7-adf": Target(20, 500_000, 90),
     "santa-fe": Target(100, 100_000, effort=68_000),
