@@ -57,7 +57,7 @@ def main():
     parser.add_argument("problems", nargs="*", default=list(TARGETS))
     parser.add_argument("--untuned", action="store_true")
     parser.add_argument("--runs", type=int, default=20)
-    parser.add_argument("--first-seed", type=int, default=9_200)
+    parser.add_argument("--first-seed", type=int, default=9_300)
     parser.add_argument("--show", action="store_true")
     arguments = parser.parse_args()
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.runs)

@@ -25,8 +25,10 @@ _LINKING = 8.0
 _EXPRESSIONS_IN_A_NODE = 4
 
 _UNSUSPICIOUS_SIZE = 12.0
-_CASES_FOR_A_NODE, _LEAST_SUSPICION = 4.0, 0.05
-_SHORTEST, _LONGEST = SECOND // 10, 8 * SECOND
+CASES_TO_TRUST_A_NODE = 4
+"""A solution that has fewer cases than this for each node may only fit them."""
+_LEAST_SUSPICION = 0.05
+_SHORTEST, _LONGEST = SECOND // 10, 10 * SECOND
 _IN_DOUBT = 10.0
 
 
@@ -73,7 +75,7 @@ def linger(tariff: Tariff, work_to_solve: int, size: int, cases: int, doubt: int
     """
     largeness = size / tariff.unsuspicious_size
     freedom = min(
-        max(_CASES_FOR_A_NODE * _UNSUSPICIOUS_SIZE * largeness / cases, _LEAST_SUSPICION), 1.0
+        max(CASES_TO_TRUST_A_NODE * _UNSUSPICIOUS_SIZE * largeness / cases, _LEAST_SUSPICION), 1.0
     )
     suspicion = max(largeness * largeness * largeness * freedom, _IN_DOUBT if doubt else 0.0)
     effort = work_to_solve + tariff.least_linger

@@ -21,7 +21,7 @@ CASES_FOR_A_NODE, MOST_SIZE_PENALTY = 2.5, 0.05
 """Each node must cut the error by this many cases' worth, but never by more than this share."""
 _PLAIN_PENALTY = 0.005
 """The share where there are no cases to overfit, and a short program is only nicer to read."""
-_WORK = 25 * SECOND
+_WORK = 30 * SECOND
 _PASSES, _ROUNDS = 3_000, 5
 _SAMPLES = {"bits": 4096, "lanes": 1024, "mixed": 128, "scalar": 128}
 

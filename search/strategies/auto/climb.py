@@ -95,6 +95,7 @@ class Climb(Struct):
     """The editions of the sample and of the goals that the members were scored under."""
     work: int
     graded_work: int
+    work_without_adfs: int
     most_hits: int
     gained_at: int
     """Its work when it last hit more cases than it had in any climb before."""

@@ -14,10 +14,10 @@ leaves little room for anything else. The right cap is unknown, so each gets a s
     a climb ends when it has made no progress for about as long as it takes to try every edit,
         plus a multiple of the time for which it did make progress
     after a solution, every cap is below its size, and the free climb walks on from the solution,
-        with only a fifth of the work if that has more nodes than there are cases
+        with half of the work only if there are many cases for its nodes
     where wrong outputs can be near, half of the work goes to climbs that give credit for that,
         and half to those that do not, since nearness can also mislead
-    where there are ADFs, every second capped climb does without them
+    where there are ADFs, two fifths of the capped climbs' work does without them
 
 The free climb comes first, since it alone solves an easy problem at once, and a large one at all.
 Sharing work among guesses follows Levin (1973), "Universal sequential search problems", and Luby,
@@ -35,7 +35,7 @@ from ...engine.routine import Routine
 from ...engine.sample import redraw, resize
 from ...engine.slices import ENGINE_KERNELS
 from ...engine.trial import Trial, add_newcomer, fit_rows, has_arrivals
-from ...engine.work import SECOND
+from ...engine.work import CASES_TO_TRUST_A_NODE, SECOND
 from ...jit import Floats, Steps, coroutine, kernel
 from ...jit.kernels import compile_together
 from ...operators.moves import edit_by_move
@@ -60,6 +60,8 @@ _FREE_TURN, _FREE_LEAD = SECOND // 500, 2.0
 _TRIES, _GRACE = 1.8, 0.5
 """A climb's patience is this many tries for each symbol and node, plus this share of its rise."""
 _FREE_TRIES, _FREE_GRACE, _FREE_WARM_UP, _FREE_NODES = 1.0, 1.0, 700, 20
+_WITHOUT_ADFS = 0.4
+"""The share of the capped climbs' work that makes no use of ADFs."""
 _QUICK_TRY = SECOND // 30
 """The work for which a sample that was cut to a few cases stays so."""
 _SPARE = 4
@@ -294,6 +296,7 @@ def _take_in_batch(state: Schedule, trial: Trial) -> bool:
     work, state.charged = trial.work - state.charged, trial.work
     climb.work += work
     climb.graded_work += work * climb.is_graded
+    climb.work_without_adfs += work * climb.omits_adfs
     record.work += work
     if climb.is_free:
         climb.cap = state.first_cap + _FREE_GROWTH * climb.age
@@ -335,7 +338,8 @@ def _has_memorised(trial: Trial, climb: Climb) -> bool:
 @kernel
 def _is_due(state: Schedule, trial: Trial, free: Climb, capped: Climb) -> bool:
     """Whether the free climb has had less than its share of the work."""
-    is_spent = _has_memorised(trial, free) if free.is_solved else _has_stalled(state, free)
+    is_trusted = free.is_solved and trial.cases >= CASES_TO_TRUST_A_NODE * free.cost
+    is_spent = _has_memorised(trial, free) or (_has_stalled(state, free) and not is_trusted)
     return free.work <= (_FREE_SHARE if is_spent else 1.0) * capped.work
 
 
@@ -348,7 +352,7 @@ def _choose_climb(state: Schedule, trial: Trial) -> None:
     is_interrupted = state.running.sample_edition != trial.sample.edition and state.running.age > 0
     if _is_outdated(state, free) and goals.each[free.goal].is_solved and free.age > 0:
         free.work = capped.work = 0  # a new solution is first shrunk
-        free.graded_work = capped.graded_work = free.gained_at = 0
+        free.graded_work = capped.graded_work = capped.work_without_adfs = free.gained_at = 0
     if not is_interrupted and _is_due(state, trial, free, capped) != state.running.is_free:
         state.running, state.waiting = state.waiting, state.running
         state.population = state.running.population
@@ -387,7 +391,7 @@ def _restart(state: Schedule, trial: Trial) -> None:
             _redraw(state, trial)
     else:
         _choose_cap(state, climb)
-        climb.omits_adfs = goals.adfs > 0 and not climb.omits_adfs
+        climb.omits_adfs = goals.adfs > 0 and climb.work_without_adfs <= _WITHOUT_ADFS * climb.work
     climb.sample_edition, climb.goals_edition = trial.sample.edition, goals.edition
 
 

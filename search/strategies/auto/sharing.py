@@ -14,7 +14,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ...engine.trial import Trial
-from ...engine.work import SECOND
+from ...engine.work import CASES_TO_TRUST_A_NODE, SECOND
 from ...jit import Struct, kernel
 from ...synthesis.deducer import Deducer, has_finds, why_not_deducible
 from ...synthesis.language import has_hints
@@ -27,7 +27,7 @@ _HEAD_START = SECOND // 12
 _GRACE = 1.5
 """After a gain, evolution goes on alone until its work is this many times what it was."""
 _SHARE, _SMALL_SHARE = 6.0, 0.5
-_REVIEWS, _CASES_FOR_A_NODE, _MANY_SYMBOLS = 3, 4, 50
+_REVIEWS, _MANY_SYMBOLS = 3, 50
 _MOMENT = SECOND // 200
 """Enough work to score what deduction has found, before a solved search ends."""
 
@@ -88,7 +88,7 @@ def is_deduction_due(sharing: Sharing, trial: Trial) -> bool:
 
 @kernel
 def _is_under_review(sharing: Sharing, trial: Trial) -> bool:
-    has_few_cases = trial.cases < _CASES_FOR_A_NODE * trial.archive.leader.cost
+    has_few_cases = trial.cases < CASES_TO_TRUST_A_NODE * trial.archive.leader.cost
     is_doubtful = has_few_cases or sharing.has_many_symbols
     reviews = sharing.reviews * (2 if trial.cases < trial.archive.leader.cost else 1)
     return trial.is_solved and is_doubtful and sharing.deducer.turn < reviews
