@@ -27,7 +27,7 @@ _EXPRESSIONS_IN_A_NODE = 4
 _UNSUSPICIOUS_SIZE = 12.0
 CASES_TO_TRUST_A_NODE = 4
 """A solution that has fewer cases than this for each node may only fit them."""
-_LEAST_SUSPICION = 0.05
+_LEAST_SUSPICION = 0.25
 _SHORTEST, _LONGEST = SECOND // 10, 10 * SECOND
 _IN_DOUBT = 10.0
 
