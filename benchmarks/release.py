@@ -91,9 +91,8 @@ def untuned(checkouts, runs):
 
 
 def gp(checkouts, runs):
-    return searches(
-        checkouts, [(shipped(name), GP) for name in STATEFUL], 25_500, False, runs // 10, 0.5
-    )
+    jobs = [(shipped(name), GP) for name in STATEFUL]
+    return searches(checkouts, jobs, 25_500, False, max(runs // 10, 1), 0.5)
 
 
 def start(checkouts, runs):

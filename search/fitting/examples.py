@@ -87,8 +87,8 @@ def wants_program(target: Cells, kinds: Mapping[str, Kind | Unusable]) -> bool:
     inputs = [kind for name, kind in kinds.items() if name != target.name]
     if not any(map(is_text, inputs)):
         return False
-    rows = sum(1 for _ in target.reader.rows())
-    is_sparse = isinstance(kinds[target.name], Labels) and 2 * len([*target]) < rows
+    has_labels = isinstance(kinds[target.name], Labels)
+    is_sparse = has_labels and 2 * len([*target]) < sum(1 for _ in target.reader.rows())
     return is_sparse or all(isinstance(kind, Unusable) for kind in inputs)
 
 

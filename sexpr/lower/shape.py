@@ -98,8 +98,8 @@ def _obstacle_in(function: tree.Function, facts: Facts) -> str | None:
 def is_lookup(node: tree.Apply) -> bool:
     """Whether it gives an element or the length of a constant vector of numbers or Bools."""
     match node.arguments:
-        case [tree.Literal(value=[*items], type=Vector(element=element)), *_]:
-            is_table = element in (BOOL, INT, FLOAT) and 0 < len(items) <= MAX_TABLE
+        case [tree.Literal(value=[_, *_] as items, type=Vector(element=element)), *_]:
+            is_table = element in (BOOL, INT, FLOAT) and len(items) <= MAX_TABLE
             return is_table and Trait.INSPECTS in node.builtin.traits
     return False
 
